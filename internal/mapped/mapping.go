@@ -25,14 +25,21 @@ func mapFile(f *os.File, size int64, how access) ([]byte, error) {
 	if size == 0 {
 		return nil, nil
 	}
-	if size > math.MaxInt {
-		return nil, pathError("map", f.Name(), fmt.Errorf("%d bytes do not fit a 32-bit address space", size))
+	if err := checkMappable(f, size); err != nil {
+		return nil, err
 	}
 	view, err := mapView(f, int(size), how)
 	if err != nil {
 		return nil, pathError("map", f.Name(), fmt.Errorf("%d bytes: %w", size, err))
 	}
 	return view, nil
+}
+
+func checkMappable(f *os.File, size int64) error {
+	if size > math.MaxInt {
+		return pathError("map", f.Name(), fmt.Errorf("%d bytes do not fit a 32-bit address space", size))
+	}
+	return nil
 }
 
 // unmap releases a mapping, if there is one, and forgets it.

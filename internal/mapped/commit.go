@@ -1,0 +1,101 @@
+package mapped
+
+import (
+	"bytes"
+	"errors"
+)
+
+// blockSize is the unit in which the working copy is compared with the file.
+const blockSize = 64
+
+// Commit makes the working copy the file's contents, atomically and durably.
+//
+// After an error that is [ErrBroken], the next [Open] finds either the old
+// contents or the new. After any other, the file has its old contents and the
+// working copy keeps its changes.
+func (f *File) Commit() error {
+	if err := f.writable("commit"); err != nil {
+		return err
+	}
+	if err := f.checkIntact(); err != nil {
+		return pathError("commit", f.path, err)
+	}
+	if f.draft != nil {
+		return f.install(f.draft)
+	}
+	var changes []span
+	if err := Guard(func() error { changes = f.changes(); return nil }); err != nil {
+		return pathError("commit", f.path, err)
+	}
+	if len(changes) == 0 && len(f.working) == len(f.committed) {
+		return f.Rollback()
+	}
+	if err := Guard(func() error { return f.writeJournal(changes) }); err != nil {
+		// The journal may be whole in spite of the error, so only its removal undoes the commit.
+		return errors.Join(err, f.breakOn(f.removeJournal()))
+	}
+	if err := f.exclusively(func() error { return f.apply(changes) }); err != nil {
+		return err
+	}
+	// A failed sync is never tried again: the kernel has by then called the lost pages clean.
+	if err := f.breakOn(f.disk.Sync(f.file)); err != nil {
+		return err
+	}
+	f.retireJournal()
+	return f.dropChanges()
+}
+
+// changes returns the parts of the touched pages that differ from the file.
+func (f *File) changes() []span {
+	var changes []span
+	for run := range f.touched.runs(len(f.working)) {
+		for start := run.start; start < run.end; start += pageSize {
+			change := f.trim(span{start, start + min(pageSize, run.end-start)})
+			switch last := len(changes) - 1; {
+			case change.start == change.end:
+			case last >= 0 && change.start-changes[last].end < pageSize/2:
+				changes[last].end = change.end // the bytes between cost less than another write
+			default:
+				changes = append(changes, change)
+			}
+		}
+	}
+	return changes
+}
+
+// trim takes the unchanged blocks off both ends of a page.
+func (f *File) trim(page span) span {
+	unchanged := func(s span) bool {
+		return s.end <= len(f.committed) && bytes.Equal(s.of(f.working), s.of(f.committed))
+	}
+	if unchanged(page) {
+		return span{}
+	}
+	for page.end-page.start > blockSize && unchanged(span{page.start, page.start + blockSize}) {
+		page.start += blockSize
+	}
+	for page.end-page.start > blockSize && unchanged(span{page.end - blockSize, page.end}) {
+		page.end -= blockSize
+	}
+	return page
+}
+
+// apply writes journaled changes to the file.
+func (f *File) apply(changes []span) error {
+	for _, change := range changes {
+		if err := f.disk.WriteAt(f.file, change.of(f.working), int64(change.start)); err != nil {
+			return err
+		}
+	}
+	size := len(f.working)
+	if size == len(f.committed) && size == len(f.private) {
+		return f.placeCanary()
+	}
+	if err := f.unmapAll(); err != nil {
+		return err
+	}
+	if err := f.disk.Resize(f.file, int64(size)); err != nil {
+		return err
+	}
+	return f.mapAgain()
+}

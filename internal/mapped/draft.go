@@ -1,0 +1,186 @@
+package mapped
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// draft is a new file, locked from birth, that is to take the place of the open one.
+type draft struct {
+	file *os.File
+	path string // empty once it is renamed
+	view []byte // nil if it is written as a stream
+	lost error  // a failed sync, after which no later one can be believed
+}
+
+// Rebuild replaces the working copy by size zero bytes, which fill then
+// writes. While fill runs, [File.Bytes] is still the old working copy, and if
+// it fails that stays. The new copy lives in a file and not in memory.
+func (f *File) Rebuild(size int64, fill func(dst []byte) error) error {
+	d, err := f.newDraft()
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if f.draft != d {
+			_ = d.discard(f.disk) // the next Open removes a leftover
+		}
+	}()
+	if err := d.resize(f.disk, size); err != nil {
+		return err
+	}
+	if err := Guard(func() error { return fill(d.view) }); err != nil {
+		return err
+	}
+	err = f.dropDraft()
+	f.draft, f.working = d, d.view
+	return err
+}
+
+// Replace commits what write produces as the whole of the file. While write
+// runs it may read [File.Bytes], whose changes are dropped on success. Errors
+// mean what those of [File.Commit] do.
+func (f *File) Replace(write func(f *os.File) error) error {
+	d, err := f.newDraft()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = d.discard(f.disk) }() // the next Open removes a leftover
+	if err := Guard(func() error { return write(d.file) }); err != nil {
+		return err
+	}
+	if err := f.checkIntact(); err != nil {
+		return pathError("commit", f.path, err)
+	}
+	return f.install(d)
+}
+
+func (f *File) newDraft() (*draft, error) {
+	if err := f.writable("rewrite"); err != nil {
+		return nil, err
+	}
+	d := &draft{path: f.path + draftSuffix}
+	if f.draft != nil && f.draft.path == d.path {
+		d.path = f.path + redraftSuffix
+	}
+	var err error
+	if d.file, err = f.createBeside(d.path); err != nil {
+		return nil, err
+	}
+	if err := lock(d.file, true); err != nil {
+		return nil, errors.Join(err, d.discard(f.disk))
+	}
+	return d, nil
+}
+
+// createBeside creates a file that exactly those may read who may read the open one.
+func (f *File) createBeside(path string) (*os.File, error) {
+	info, err := f.file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if err := f.disk.Remove(path); err != nil {
+		return nil, err
+	}
+	return createLike(f.disk, path, info)
+}
+
+// install renames d over the open file, and goes on with it and its lock.
+func (f *File) install(d *draft) error {
+	if err := d.sync(f.disk); err != nil {
+		return err
+	}
+	if err := f.removeJournal(); err != nil {
+		return err
+	}
+	if renamesOpenFiles {
+		if err := d.rename(f.disk, f.path); err != nil {
+			return err
+		}
+	}
+	return f.exclusively(func() error {
+		if err := f.detach(); err != nil {
+			return err
+		}
+		if !renamesOpenFiles {
+			if err := d.rename(f.disk, f.path); err != nil {
+				return err
+			}
+		}
+		f.file, d.file = d.file, nil
+		if err := errors.Join(d.discard(f.disk), f.dropDraft(), f.disk.SyncDir(filepath.Dir(f.path))); err != nil {
+			return err
+		}
+		if f.file == nil {
+			return f.attach(Options{})
+		}
+		return f.mapAgain()
+	})
+}
+
+func (f *File) dropDraft() error {
+	d := f.draft
+	if d == nil {
+		return nil
+	}
+	f.draft, f.working = nil, nil
+	return d.discard(f.disk)
+}
+
+func (d *draft) resize(disk Disk, size int64) error {
+	if size <= int64(len(d.view)) {
+		return d.shrink(disk, size)
+	}
+	view, err := extend(disk, d.file, int64(len(d.view)), size, writeThrough)
+	if err != nil {
+		return err
+	}
+	view, d.view = d.view, view
+	return unmap(&view)
+}
+
+func (d *draft) shrink(disk Disk, size int64) error {
+	if d.lost = errors.Join(d.lost, unmap(&d.view), disk.Resize(d.file, size)); d.lost == nil {
+		d.view, d.lost = mapFile(d.file, size, writeThrough)
+	}
+	return d.lost
+}
+
+func (d *draft) sync(disk Disk) error {
+	if d.lost == nil && d.view != nil {
+		d.lost = pathError("sync", d.path, flushView(d.view))
+	}
+	if d.lost == nil {
+		d.lost = disk.Sync(d.file)
+	}
+	return d.lost
+}
+
+// close is what some systems need before a file can be renamed or removed.
+func (d *draft) close() error { return errors.Join(unmap(&d.view), release(&d.file)) }
+
+func (d *draft) rename(disk Disk, to string) error {
+	if !renamesOpenFiles {
+		if err := d.close(); err != nil {
+			return err
+		}
+	}
+	if err := disk.Rename(d.path, to); err != nil {
+		return err
+	}
+	d.path = ""
+	return nil
+}
+
+// discard removes what is left of d: where it can, before it gives up the lock on the name.
+func (d *draft) discard(disk Disk) (err error) {
+	if !renamesOpenFiles {
+		err = d.close()
+	}
+	if d.path != "" {
+		err = errors.Join(err, disk.Remove(d.path))
+		d.path = ""
+	}
+	return errors.Join(err, d.close())
+}

@@ -1,0 +1,190 @@
+package mapped
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+)
+
+// Errors of a [File]. They arrive wrapped in an [fs.PathError].
+var (
+	ErrLocked   = errors.New("the file is locked: another process or handle has it open")
+	ErrClosed   = fs.ErrClosed
+	ErrReadOnly = errors.New("the file was opened read-only")
+	ErrPending  = errors.New("a commit was interrupted; open the file for writing once to finish it")
+	ErrBroken   = errors.New("a commit failed midway; close the file and open it again")
+)
+
+// What is added to a file's name for the files that come and go beside it.
+const (
+	journalSuffix = ".offsetmap-journal"
+	createSuffix  = ".offsetmap-new"
+	draftSuffix   = ".offsetmap-draft"
+	redraftSuffix = ".offsetmap-draft2" // a draft that is filled from another
+)
+
+// Options say how to open a file.
+type Options struct {
+	// ReadOnly takes a shared lock in place of an exclusive one, and writes nothing.
+	ReadOnly bool
+	// Wait is how long to wait for the lock before failing with [ErrLocked].
+	Wait time.Duration
+	// Create writes the first contents of a file that is absent, which is
+	// otherwise an error.
+	Create func(f *os.File) error
+	// Disk is [OS] if nil.
+	Disk Disk
+}
+
+// File is a locked, mapped file whose changes reach the disk all together or not at all.
+//
+// [File.View], [File.Update] and [File.Close] are safe for concurrent use. The
+// other methods act on the one working copy: call them inside Update, or under
+// a lock of your own.
+type File struct {
+	path     string
+	disk     Disk
+	readOnly bool
+
+	writer  sync.Mutex // held by Update and Close
+	working []byte     // a prefix of private, or the draft's mapping
+	private []byte
+	touched pageSet
+	draft   *draft
+	journal journalFile
+
+	readers   sync.RWMutex // held for writing while the fields below, or the file's bytes, change
+	file      *os.File
+	committed []byte
+	canary    canary
+	failure   error // ErrClosed, or wraps ErrBroken
+}
+
+// Open locks and maps the file at path, first finishing a commit that a crash interrupted.
+func Open(path string, o Options) (*File, error) {
+	target, err := resolve(path)
+	if err != nil {
+		return nil, blame("open", path, err)
+	}
+	f := &File{path: target, disk: cmp.Or[Disk](o.Disk, OS{}), readOnly: o.ReadOnly}
+	if err := f.attach(o); err != nil {
+		return nil, errors.Join(err, f.detach())
+	}
+	return f, nil
+}
+
+// Save is [WriteFile] for a path that a [File] may have open, or may have left a journal beside.
+func Save(path string, o Options, write func(f *os.File) error) error {
+	created := false
+	o.Create = func(f *os.File) error {
+		created = true
+		return write(f)
+	}
+	f, err := Open(path, o)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }() // by now the outcome is durable
+	if created {
+		return nil
+	}
+	return f.Replace(write)
+}
+
+func (f *File) attach(o Options) (err error) {
+	if f.file, err = f.acquire(o); err != nil {
+		return err
+	}
+	if err := f.recover(); err != nil {
+		return err
+	}
+	return f.mapAgain()
+}
+
+// detach lets go of the file, its mappings and its lock.
+func (f *File) detach() error {
+	return errors.Join(f.unmapAll(), release(&f.file))
+}
+
+func (f *File) unmapAll() error {
+	f.working, f.touched = nil, pageSet{}
+	return errors.Join(unmap(&f.private), unmap(&f.committed))
+}
+
+// mapAgain maps the file as it now is, and so forgets every change.
+func (f *File) mapAgain() error {
+	if err := f.unmapAll(); err != nil {
+		return err
+	}
+	info, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
+	if f.committed, err = mapFile(f.file, info.Size(), readOnly); err != nil {
+		return err
+	}
+	if f.private, err = mapFile(f.file, info.Size(), copyOnWrite); err != nil {
+		return err
+	}
+	f.working = f.private
+	return f.placeCanary()
+}
+
+// Path returns the file's absolute path, with links followed.
+func (f *File) Path() string { return f.path }
+
+// Is reports whether path leads to this file.
+func (f *File) Is(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && describes(info, f.file)
+}
+
+// Close drops uncommitted changes and releases the file, once running
+// callbacks have returned. Closing again does nothing.
+func (f *File) Close() error {
+	f.writer.Lock()
+	defer f.writer.Unlock()
+	err := f.Rollback()
+	if f.writable("close") == nil {
+		err = errors.Join(err, f.removeJournal())
+	}
+	// A broken file's journal stays, for the next Open to replay.
+	err = errors.Join(err, f.closeJournal())
+
+	f.readers.Lock()
+	defer f.readers.Unlock()
+	f.failure = ErrClosed
+	return errors.Join(err, f.detach())
+}
+
+// writable returns the reason why op may not change the file, if there is one.
+func (f *File) writable(op string) error {
+	if f.failure == nil && f.readOnly {
+		return pathError(op, f.path, ErrReadOnly)
+	}
+	return pathError(op, f.path, f.failure)
+}
+
+// exclusively runs a step that readers must not see the middle of. If it
+// fails, the file is in a state that only recovery can make sense of.
+func (f *File) exclusively(step func() error) error {
+	f.readers.Lock()
+	defer f.readers.Unlock()
+	if err := step(); err != nil {
+		f.failure = fmt.Errorf("%w: %w", ErrBroken, err)
+		return pathError("commit", f.path, f.failure)
+	}
+	return nil
+}
+
+// breakOn marks the file as broken if err is not nil.
+func (f *File) breakOn(err error) error {
+	if err == nil {
+		return nil
+	}
+	return f.exclusively(func() error { return err })
+}

@@ -1,0 +1,126 @@
+package mapped
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// lockPoll is the pause between tries. A blocking call could neither time out
+// nor notice that the file it waits for has been replaced.
+const lockPoll = 2 * time.Millisecond
+
+// errReplaced says that a name changed hands while it was being locked.
+var errReplaced = errors.New("the file was removed or replaced while it was open")
+
+// acquire opens and locks the file, creating it if o says how.
+func (f *File) acquire(o Options) (*os.File, error) {
+	flag := os.O_RDWR
+	if f.readOnly {
+		flag = os.O_RDONLY
+	}
+	for start := time.Now(); ; {
+		file, err := openLocked(f.disk, f.path, flag)
+		if errors.Is(err, fs.ErrNotExist) && o.Create != nil && !f.readOnly {
+			if err = f.create(o.Create); err == nil {
+				o.Create = nil
+				continue
+			}
+		}
+		switch {
+		case errors.Is(err, errReplaced):
+		case !errors.Is(err, ErrLocked):
+			return file, err
+		case time.Since(start) >= o.Wait:
+			return nil, pathError("open", f.path, ErrLocked)
+		default:
+			time.Sleep(lockPoll)
+		}
+	}
+}
+
+// openLocked locks the file itself, so that no lock file outlives a crash. A
+// lock counts only if the path still names the file once it is held.
+func openLocked(disk Disk, path string, flag int) (*os.File, error) {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, pathError("open", path, errors.New("not a regular file"))
+	}
+	file, err := disk.Open(path, flag, newFileMode)
+	if err != nil {
+		return nil, err
+	}
+	if err = lock(file, flag != os.O_RDONLY); err == nil {
+		if _, err = statIfNamed(file, path); err == nil {
+			return file, nil
+		}
+	}
+	return nil, errors.Join(err, release(&file))
+}
+
+func lock(file *os.File, exclusive bool) error {
+	locked, err := tryLock(file, exclusive)
+	if err == nil && !locked {
+		err = ErrLocked
+	}
+	return pathError("lock", file.Name(), err)
+}
+
+// release unlocks and closes a file, if there is one, and forgets it.
+func release(file **os.File) error {
+	old := *file
+	if old == nil {
+		return nil
+	}
+	*file = nil
+	// Closing is not enough while a child process, between fork and exec, shares the descriptor.
+	_ = unlock(old)
+	return old.Close()
+}
+
+// statIfNamed describes file, provided that path still names it.
+func statIfNamed(file *os.File, path string) (fs.FileInfo, error) {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !describes(info, file) {
+		return nil, errReplaced
+	}
+	return info, err
+}
+
+func describes(info fs.FileInfo, file *os.File) bool {
+	own, err := file.Stat()
+	return err == nil && os.SameFile(info, own)
+}
+
+// create makes the absent file appear whole. The lock on its temporary name
+// keeps out anyone else who found it absent.
+func (f *File) create(write func(*os.File) error) error {
+	temp := f.path + createSuffix
+	file, err := openLocked(f.disk, temp, os.O_RDWR|os.O_CREATE)
+	if err != nil {
+		return blame("create", f.path, err)
+	}
+	d := &draft{file: file, path: temp}
+	defer func() { _ = d.discard(f.disk) }() // a leftover is reused by the next creation
+	if _, err := os.Lstat(f.path); err == nil {
+		return errReplaced
+	}
+	if err := f.disk.Resize(file, 0); err != nil {
+		return err
+	}
+	if err := write(file); err != nil {
+		return err
+	}
+	if err := d.sync(f.disk); err != nil {
+		return err
+	}
+	// A journal here belonged to a file that has been deleted.
+	if err := f.removeJournal(); err != nil {
+		return err
+	}
+	if err := d.rename(f.disk, f.path); err != nil {
+		return err
+	}
+	return f.disk.SyncDir(filepath.Dir(f.path))
+}

@@ -1,0 +1,78 @@
+package mapped
+
+import (
+	"errors"
+	"runtime/debug"
+)
+
+// View calls fn with the committed bytes, mapped read-only and valid until fn
+// returns. Views run beside each other and beside an Update's callback; a
+// commit waits for them.
+func (f *File) View(fn func(data []byte) error) (err error) {
+	f.readers.RLock()
+	defer f.readers.RUnlock()
+	if f.failure != nil {
+		return pathError("read", f.path, f.failure)
+	}
+	defer f.nameFault("read", &err)
+	defer Catch(debug.SetPanicOnFault(true), &err)
+	err = fn(f.committed)
+	if !f.canary.alive(f.committed) {
+		return ErrFault
+	}
+	return err
+}
+
+// Update calls fn, which changes the working copy, and commits. If fn or the
+// commit fails, or fn panics, it rolls back. Updates run one at a time.
+func (f *File) Update(fn func() error) (err error) {
+	f.writer.Lock()
+	defer f.writer.Unlock()
+	if err := f.writable("update"); err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if committed {
+			return
+		}
+		if failure := f.Rollback(); failure != nil {
+			err = errors.Join(err, failure)
+		}
+	}()
+	defer f.nameFault("update", &err)
+	if err := Guard(fn); err != nil {
+		return err
+	}
+	err = f.Commit()
+	committed = err == nil
+	return err
+}
+
+func (f *File) nameFault(op string, err *error) {
+	if *err == ErrFault { //nolint:errorlint // one that is wrapped has its name already
+		*err = pathError(op, f.path, ErrFault)
+	}
+}
+
+// canary is the last byte of a file's last page that is not zero. A file cut
+// within a page raises no fault but reads as zeros, which this shows without a
+// system call.
+type canary struct {
+	offset int
+	value  byte
+}
+
+func (c canary) alive(data []byte) bool { return len(data) == 0 || data[c.offset] == c.value }
+
+func (f *File) placeCanary() error {
+	return Guard(func() error {
+		data := f.committed
+		for i := len(data) - 1; i >= 0; i-- {
+			if f.canary = (canary{i, data[i]}); data[i] != 0 || i%systemPageSize == 0 {
+				break
+			}
+		}
+		return nil
+	})
+}
