@@ -1,0 +1,134 @@
+// Package jsontree reads JSON as people save it, with comments, trailing commas
+// or a byte-order mark, into a compact tree that keeps order and positions.
+package jsontree
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/jsonc"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+)
+
+// Limits of a document.
+const (
+	MaxDepth = 256
+	MaxSize  = math.MaxInt32
+)
+
+type document struct {
+	diag.Source
+	tokens []token
+}
+
+// A token is a value or an object's key. At 8 bytes each, the densest document
+// takes four times its own size.
+type token struct {
+	start int32 // in the text
+	end   int32 // in the text; for an object or array, the index of the token after it
+}
+
+// Parse reads one JSON value. A fault is reported in the given class, with the
+// JSON Pointer of its place as the path.
+func Parse(name string, text []byte, class diag.Class) (Value, *diag.Error) {
+	doc := &document{Source: diag.Source{Name: name}}
+	fault := func(offset int64, pointer jsontext.Pointer, message string) (Value, *diag.Error) {
+		pos := diag.Pos{Source: &doc.Source, Offset: min(int(offset), len(doc.Text))}
+		return Value{}, &diag.Error{Class: class, Pos: pos, Path: string(pointer), Message: message}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return fault(0, "", "bad text: "+err.Error())
+	}
+	if len(text) > MaxSize {
+		return fault(0, "", "the document is over the limit of 2 GiB")
+	}
+	doc.Text = string(text)
+
+	plain := jsonc.ToJSONInPlace(text) // keeps every offset
+	dec := jsontext.NewDecoder(bytes.NewBuffer(plain))
+	doc.tokens = make([]token, 0, mostTokens(plain))
+	err = doc.read(dec)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fault(syntax.ByteOffset, syntax.JSONPointer, describe(syntax))
+	}
+	end := dec.InputOffset()
+	rest := bytes.TrimLeft(plain[end:], " \t\r\n")
+	switch {
+	case errors.Is(err, io.EOF):
+		return fault(0, "", "bad JSON: the document is empty")
+	case err != nil:
+		return fault(end-1, "", err.Error())
+	case len(rest) > 0:
+		return fault(int64(len(plain)-len(rest)), "", "bad JSON: more text after the end of the document")
+	}
+	return Value{doc: doc}, nil
+}
+
+// mostTokens bounds the number of tokens, so that their slice never grows.
+func mostTokens(plain []byte) int {
+	n := 1
+	for _, separator := range []byte(",:[{") {
+		n += bytes.Count(plain, []byte{separator})
+	}
+	return min(n, len(plain)/2+MaxDepth)
+}
+
+func (d *document) read(dec *jsontext.Decoder) error {
+	var open []int // the objects and arrays around the present token
+	for {
+		switch kind := dec.PeekKind(); kind {
+		case '{', '[', '}', ']':
+			if _, err := dec.ReadToken(); err != nil {
+				return err
+			}
+			if kind == '}' || kind == ']' {
+				d.tokens[open[len(open)-1]].end = int32(len(d.tokens))
+				open = open[:len(open)-1]
+				break
+			}
+			if len(open) == MaxDepth {
+				return fmt.Errorf("JSON nests deeper than the limit of %d", MaxDepth)
+			}
+			open = append(open, len(d.tokens))
+			d.tokens = append(d.tokens, token{start: int32(dec.InputOffset() - 1)})
+		default:
+			raw, err := dec.ReadValue()
+			if err != nil {
+				return err
+			}
+			end := int32(dec.InputOffset())
+			d.tokens = append(d.tokens, token{start: end - int32(len(raw)), end: end})
+		}
+		if len(open) == 0 {
+			return nil
+		}
+	}
+}
+
+func describe(e *jsontext.SyntacticError) string {
+	switch {
+	case errors.Is(e.Err, jsontext.ErrDuplicateName):
+		return "repeated key " + diag.Quote(e.JSONPointer.LastToken())
+	case errors.Is(e.Err, io.ErrUnexpectedEOF):
+		return "bad JSON: the document ends too soon"
+	}
+	return "bad JSON: " + e.Err.Error()
+}
+
+// Steps splits a JSON Pointer into its unescaped keys and indexes.
+func Steps(pointer string) []string {
+	if !strings.HasPrefix(pointer, "/") {
+		return nil
+	}
+	return slices.Collect(jsontext.Pointer(pointer).Tokens())
+}

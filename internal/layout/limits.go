@@ -1,0 +1,77 @@
+package layout
+
+import (
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// Limits of a schema, after its references are followed.
+const (
+	MaxDepth  = 64
+	MaxFields = 1_000_000
+)
+
+// bulk is how much a type holds once references are followed.
+type bulk struct {
+	fields, depth int
+	measuring     bool
+}
+
+// withinLimits measures a root before anything is built for it, and notes the
+// uses that close a cycle.
+func (b *builder) withinLimits(root *schema.Node) bool {
+	_, ok := b.measure(root, 0)
+	return ok
+}
+
+// measure visits each type once, and stops at the first limit that is passed.
+func (b *builder) measure(use *schema.Node, above int) (bulk, bool) {
+	def := use.Def
+	if def.Elem == nil && !def.Kind.HasFields() {
+		return bulk{}, true
+	}
+	own, seen := b.sizes[def]
+	switch {
+	case seen && own.measuring:
+		b.cyclic[use] = true
+		b.fail(diag.Offset, use, "", "%s contains itself", nameOf(def))
+		return bulk{}, true
+	case !seen && above < MaxDepth:
+		own = &bulk{depth: 1, measuring: true}
+		b.sizes[def] = own
+		if !b.measureChildren(def, own, above) {
+			delete(b.sizes, def)
+			return bulk{}, false
+		}
+		own.measuring = false
+	}
+	if own == nil || above+own.depth > MaxDepth {
+		b.overLimit(use, "types nest deeper than the limit of 64")
+		return bulk{}, false
+	}
+	return *own, true
+}
+
+func (b *builder) measureChildren(def *schema.Node, own *bulk, above int) bool {
+	for child := range def.Children {
+		inner, ok := b.measure(child, above+1)
+		if !ok {
+			return false
+		}
+		own.depth = max(own.depth, 1+inner.depth)
+		own.fields += inner.fields
+		if child.Role != schema.Element || child.Elem != nil {
+			own.fields++
+		}
+		if own.fields > MaxFields {
+			b.overLimit(child, "over the limit of 1,000,000 fields, counted after references are followed")
+			return false
+		}
+	}
+	return true
+}
+
+// overLimit is reported even on a faulty node, since the build stops at it.
+func (b *builder) overLimit(n *schema.Node, message string) {
+	b.errs.Add(&diag.Error{Class: diag.Schema, Pos: n.Pos(), Path: n.Path(), Message: message})
+}

@@ -1,0 +1,152 @@
+package layout
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// Selector is one step of a path. A Window takes no step.
+type Selector struct {
+	Op    Op
+	Field *Field // for ByField, ByVariant and ByAlias
+	Bits  *schema.BitRun
+	Index int64
+	Key   string
+}
+
+// Op says what a Selector picks.
+type Op uint8
+
+// The steps of a path.
+const (
+	ByField   Op = iota // one of Type.Fields
+	ByVariant           // Union.Variants[Field.Index]
+	ByAlias             // Union.Alias
+	ByIndex             // an Array's element; the index is not checked
+	ByKey               // a Record's value
+	ByBits              // a run in an integer
+)
+
+// PathError says that a path leads to nothing.
+type PathError struct {
+	Path string
+	rest string // the shortest end of Path that was not found
+	in   *Type  // where it was looked for
+}
+
+// Error names the part that was not found, and the nearest name.
+func (e *PathError) Error() string {
+	where := ""
+	if known := strings.TrimSuffix(e.Path[:len(e.Path)-len(e.rest)], "."); known != "" {
+		where = " in " + diag.Quote(known)
+	}
+	name, _, _ := strings.Cut(e.rest, ".")
+	if strings.HasPrefix(name, "[") {
+		return "no element " + diag.Quote(name) + where
+	}
+	name, _, _ = strings.Cut(name, "[")
+	hint := diag.Suggest(e.rest, e.in.memberNames)
+	if hint != "" {
+		name = e.rest
+	} else {
+		hint = diag.Suggest(name, e.in.memberNames)
+	}
+	return "no field " + diag.Quote(name) + where + hint
+}
+
+// Resolve appends to dst the steps of a path that starts at t. The empty path
+// is t itself. The cost does not grow with the number of fields.
+func (t *Type) Resolve(dst []Selector, path string) ([]Selector, error) {
+	if path == "" {
+		return dst, nil
+	}
+	miss := PathError{Path: path, rest: path, in: t.Inner()}
+	if steps, ok := miss.member(dst, t.Inner(), path); ok {
+		return steps, nil
+	}
+	return dst, new(miss)
+}
+
+// descend follows what is left of a path after a name or an index.
+func (e *PathError) descend(dst []Selector, t *Type, rest string) ([]Selector, bool) {
+	t = t.Inner()
+	if rest == "" {
+		return dst, true
+	}
+	if rest[0] == '.' {
+		return e.member(dst, t, rest[1:])
+	}
+	digits, after, closed := strings.Cut(rest[1:], "]")
+	if rest[0] == '[' && closed && t.Kind == schema.Array {
+		if index, err := strconv.ParseUint(digits, 10, 63); err == nil {
+			return e.descend(append(dst, Selector{Op: ByIndex, Index: int64(index)}), t.Elem, after)
+		}
+	}
+	return dst, e.note(t, rest)
+}
+
+// member follows a path that starts with a name. Names may hold dots, so each
+// dot is tried as the name's end, the last one first.
+func (e *PathError) member(dst []Selector, t *Type, path string) ([]Selector, bool) {
+	if t.Kind == schema.Record {
+		return e.entry(dst, t, path)
+	}
+	for i := range t.Decl.Bits {
+		if run := &t.Decl.Bits[i]; run.Name == path {
+			return append(dst, Selector{Op: ByBits, Bits: run}), true
+		}
+	}
+	for end := len(path); end >= 0; end = strings.LastIndexAny(path[:end], ".[") {
+		if f := t.index.find(path[:end]); f != nil {
+			if steps, ok := e.descend(append(dst, t.selector(f)), f.Type, path[end:]); ok {
+				return steps, true
+			}
+		}
+	}
+	return dst, e.note(t, path)
+}
+
+// entry follows a path that starts with a Record's key. The key ends at the
+// first dot or bracket if a path into the value follows; else it is all of it.
+func (e *PathError) entry(dst []Selector, t *Type, path string) ([]Selector, bool) {
+	if end := strings.IndexAny(path, ".["); end >= 0 {
+		if steps, ok := e.descend(append(dst, Selector{Op: ByKey, Key: path[:end]}), t.Elem, path[end:]); ok {
+			return steps, true
+		}
+	}
+	return append(dst, Selector{Op: ByKey, Key: path}), true
+}
+
+// note keeps the dead end that got furthest, and returns false.
+func (e *PathError) note(t *Type, rest string) bool {
+	if len(rest) < len(e.rest) {
+		e.rest, e.in = rest, t
+	}
+	return false
+}
+
+func (t *Type) selector(f *Field) Selector {
+	switch {
+	case t.Union != nil && f == t.Union.Alias:
+		return Selector{Op: ByAlias, Field: f}
+	case f.Decl.Role == schema.Variant:
+		return Selector{Op: ByVariant, Field: f}
+	}
+	return Selector{Op: ByField, Field: f}
+}
+
+func (t *Type) memberNames(yield func(string) bool) {
+	for _, f := range t.members() {
+		if !yield(f.Name) {
+			return
+		}
+	}
+	for _, run := range t.Decl.Bits {
+		if !yield(run.Name) {
+			return
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package schema
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+const (
+	refKey      = "$ref"
+	defsKey     = "$defs"
+	encodingKey = "encoding"
+)
+
+// A phase orders the reading of keywords, which may stand in any order.
+type phase uint8
+
+const (
+	late  phase = iota
+	early       // others depend on it
+)
+
+type keyword struct {
+	read      func(argument)
+	on        func(Kind) bool // nil: any kind
+	besideRef bool
+	phase     phase
+}
+
+func kinds(list ...Kind) func(Kind) bool {
+	return func(k Kind) bool { return slices.Contains(list, k) }
+}
+
+var (
+	onStruct    = kinds(Struct)
+	onArray     = kinds(Array)
+	onSized     = kinds(String, Bytes, Timestamp, Record)
+	onVariable  = kinds(String, Bytes, Timestamp, Record, Array)
+	takesExtent = kinds(String, Bytes, Struct, Union)
+)
+
+func takesConst(k Kind) bool { return k.IsInteger() || k == String || k == Bytes }
+func takesEnum(k Kind) bool  { return k.IsScalar() || k.IsBlob() }
+
+var keywords = withStandard(map[string]keyword{
+	refKey:        {besideRef: true},
+	"$comment":    {besideRef: true},
+	"align":       {besideRef: true, read: func(a argument) { a.n.use().Align = a.alignment() }},
+	"offset":      {besideRef: true, read: func(a argument) { a.n.use().Offset = a.size() }},
+	"at":          {besideRef: true, read: func(a argument) { a.n.use().At = a.expression() }},
+	"if":          {besideRef: true, read: func(a argument) { a.n.use().If = a.expression() }},
+	"length":      {besideRef: true, on: takesExtent, read: func(a argument) { a.n.use().Length = a.expression() }},
+	"reserved":    {besideRef: true, read: func(a argument) { a.n.use().Reserved = a.flag() }},
+	"formerly":    {besideRef: true, read: func(a argument) { a.n.use().Formerly = a.name() }},
+	"default":     {besideRef: true, read: func(a argument) { a.n.use().Default = a.v }},
+	"description": {besideRef: true, read: func(a argument) { a.n.use().Description = a.text() }},
+	"x-name":      {besideRef: true, read: func(a argument) { a.n.use().XName = a.name() }},
+
+	"endian": {phase: early, read: func(a argument) { a.n.BigEndian, a.n.ownEndian = a.choice(Little, Big), true }},
+	"mode":   {phase: early, on: Kind.HasFields, read: func(a argument) { a.n.Packed = a.choice(Aligned, Packed) }},
+
+	"title":         {read: func(a argument) { a.n.structure().Title = a.text() }},
+	defsKey:         {read: argument.readDefs},
+	"properties":    {on: Kind.HasFields, read: func(a argument) { a.n.structure().Properties = a.nodes(Field) }},
+	"mapping":       {on: kinds(Union), read: argument.readMapping},
+	"discriminator": {on: kinds(Union), read: argument.readDiscriminator},
+	"items":         {on: onArray, read: argument.readElem},
+	"values":        {on: kinds(Record), read: argument.readElem},
+	"count":         {on: onArray, read: func(a argument) { a.n.structure().Count = a.expression() }},
+	"pack":          {on: onStruct, read: func(a argument) { a.n.structure().Pack = a.alignment() }},
+	"size":          {on: onStruct, read: func(a argument) { a.n.structure().Size = a.size() }},
+	"layoutId":      {on: onStruct, read: argument.readLayoutID},
+	"version":       {on: onStruct, read: func(a argument) { a.n.structure().Version = a.upTo(math.MaxUint32) }},
+	encodingKey: {on: onVariable, read: func(a argument) {
+		a.n.structure().Indirect = a.choice("length-prefixed", "offset-indirect")
+	}},
+
+	"minItems":  {on: onArray, read: func(a argument) { a.n.content().MinItems = a.size() }},
+	"maxItems":  {on: onArray, read: func(a argument) { a.n.content().MaxItems = a.size() }},
+	"minLength": {on: onSized, read: func(a argument) { a.n.content().MinLength = a.size() }},
+	"maxLength": {on: onSized, read: func(a argument) { a.n.content().MaxLength = a.size() }},
+	"minimum":   {on: Kind.IsNumber, read: func(a argument) { a.n.content().Minimum = a.bound() }},
+	"maximum":   {on: Kind.IsNumber, read: func(a argument) { a.n.content().Maximum = a.bound() }},
+	"const":     {on: takesConst, read: func(a argument) { a.n.content().Const = a.literal(a.v) }},
+	"enum":      {on: takesEnum, read: argument.readEnum},
+	"checksum":  {on: kinds(Uint32), read: argument.readChecksum},
+	"names":     {phase: early, on: Kind.IsInteger, read: argument.readNames},
+	"bits":      {phase: early, on: Kind.IsUnsigned, read: argument.readBits},
+})
+
+// Standard keywords that say nothing a layout does not say already, and those
+// that would constrain values if we applied them.
+const (
+	annotations = `$schema $id $anchor $dynamicAnchor $recursiveAnchor $vocabulary definitions type required
+		examples deprecated readOnly writeOnly contentEncoding contentMediaType contentSchema`
+	unenforced = `$dynamicRef $recursiveRef allOf anyOf oneOf not then else additionalProperties patternProperties
+		propertyNames unevaluatedProperties minProperties maxProperties dependencies dependentRequired
+		dependentSchemas prefixItems additionalItems unevaluatedItems contains minContains maxContains uniqueItems
+		multipleOf exclusiveMinimum exclusiveMaximum pattern format`
+)
+
+func withStandard(table map[string]keyword) map[string]keyword {
+	for name := range strings.FieldsSeq(annotations) {
+		table[name] = keyword{}
+	}
+	for name := range strings.FieldsSeq(unenforced) {
+		table[name] = keyword{read: func(a argument) { a.n.structure().Unenforced = append(a.n.Unenforced, a.key) }}
+	}
+	return table
+}
+
+// Keyword describes a key that a node may have, other than its kind and x-* keys.
+type Keyword struct {
+	Name      string
+	BesideRef bool
+	AppliesTo func(Kind) bool
+}
+
+// Keywords lists the keywords by name.
+func Keywords() []Keyword {
+	var list []Keyword
+	for _, name := range slices.Sorted(maps.Keys(keywords)) {
+		k := keywords[name]
+		list = append(list, Keyword{name, k.besideRef, func(kind Kind) bool { return k.on == nil || k.on(kind) }})
+	}
+	return list
+}

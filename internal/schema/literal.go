@@ -1,0 +1,157 @@
+package schema
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/jsontree"
+)
+
+// Literal converts JSON to a value of the node's kind, which must be a scalar,
+// String, Bytes or Timestamp. It does not apply const or the limits.
+func (n *Node) Literal(v jsontree.Value) (Literal, *diag.DataError) {
+	var raw Raw
+	var err *diag.DataError
+	switch {
+	case n.Kind.IsBlob():
+		return n.blob(v)
+	case n.Kind.IsFloat():
+		raw, err = n.Kind.parseFloat(v)
+	case n.Kind == Boolean:
+		if v.Kind() != jsontree.Bool {
+			err = diag.Mismatch("true or false", v.Describe())
+		} else if v.True() {
+			raw = 1
+		}
+	case v.Kind() == jsontree.Object && len(n.Bits) > 0:
+		raw, err = n.joinBits(v)
+	default:
+		raw, err = n.integer(v)
+	}
+	return Literal{Raw: raw}, err
+}
+
+func (n *Node) blob(v jsontree.Value) (Literal, *diag.DataError) {
+	if n.Kind == Bytes {
+		b, err := hex.DecodeString(v.Text())
+		if err != nil || v.Kind() != jsontree.String {
+			return Literal{}, diag.Mismatch("a string of hex digits, two for each byte", v.Describe())
+		}
+		return Literal{Text: string(b)}, nil
+	}
+	if v.Kind() != jsontree.String {
+		return Literal{}, diag.Mismatch("a string", v.Describe())
+	}
+	return Literal{Text: v.Text()}, nil
+}
+
+func (n *Node) integer(v jsontree.Value) (Raw, *diag.DataError) {
+	if raw, ok := n.Names.Value(v.Text()); ok && v.Kind() == jsontree.String {
+		return raw, nil
+	}
+	whole, err := wholeNumber(v)
+	if n.Kind == Enum || n.Names != nil && errors.Is(err, strconv.ErrSyntax) {
+		expected := "one of its names"
+		if n.Kind != Enum {
+			expected = "an integer or " + expected
+		}
+		return 0, diag.Mismatch(expected, v.Describe()+diag.Suggest(v.Text(), n.Names.All))
+	}
+	raw, fits := n.Kind.FromInteger(whole)
+	if err != nil || !fits {
+		return 0, diag.Mismatch(n.Kind.Range(), v.Describe())
+	}
+	return raw, nil
+}
+
+// wholeNumber reads a JSON number, or decimal or 0x digits in a string.
+func wholeNumber(v jsontree.Value) (jsontree.Integer, error) {
+	if v.Kind() == jsontree.String {
+		return jsontree.ParseInteger(v.Text())
+	}
+	return v.Integer()
+}
+
+// FromInteger returns the bits of n in an integer kind, and whether it fits.
+func (k Kind) FromInteger(n jsontree.Integer) (Raw, bool) {
+	if !k.IsSigned() {
+		return n.Magnitude, !n.Negative && n.Magnitude <= k.Mask()
+	}
+	signed, fits := n.Int64()
+	raw := Raw(signed) & k.Mask()
+	return raw, fits && k.Signed(raw) == signed
+}
+
+// Range describes the values of an integer kind.
+func (k Kind) Range() string {
+	least, most := Raw(0), k.Mask()
+	if k.IsSigned() {
+		most >>= 1
+		least = most + 1
+	}
+	return "an integer from " + k.Format(least) + " to " + k.Format(most)
+}
+
+func (n *Node) joinBits(v jsontree.Value) (Raw, *diag.DataError) {
+	var whole Raw
+	for name, member := range v.Members() {
+		i := slices.IndexFunc(n.Bits, func(r BitRun) bool { return r.Name == name })
+		if i < 0 {
+			return 0, diag.Mismatch("the name of a run of bits", diag.Quote(name))
+		}
+		value, err := n.Bits[i].Literal(member)
+		if err != nil {
+			return 0, err.Within(name)
+		}
+		whole = n.Bits[i].Set(whole, value)
+	}
+	return whole, nil
+}
+
+// Literal converts JSON to a value of the run: an integer, or for a single bit
+// also true or false.
+func (r BitRun) Literal(v jsontree.Value) (uint64, *diag.DataError) {
+	if v.Kind() == jsontree.Bool && r.Width == 1 {
+		if v.True() {
+			return 1, nil
+		}
+		return 0, nil
+	}
+	value, err := wholeNumber(v)
+	if err != nil || value.Negative || value.Magnitude > r.Max() {
+		return 0, diag.Mismatch(fmt.Sprintf("an integer from 0 to %d", r.Max()), v.Describe())
+	}
+	return value.Magnitude, nil
+}
+
+// Set returns an integer with the run's bits replaced.
+func (r BitRun) Set(whole Raw, value uint64) Raw {
+	return whole&^(r.Max()<<r.Shift) | value&r.Max()<<r.Shift
+}
+
+var specialFloats = map[string]float64{"NaN": math.NaN(), "Infinity": math.Inf(1), "-Infinity": math.Inf(-1)}
+
+func (k Kind) parseFloat(v jsontree.Value) (Raw, *diag.DataError) {
+	f, ok := specialFloats[v.Text()]
+	if !ok && v.Kind() != jsontree.Number {
+		return 0, diag.Mismatch(`a number, "NaN", "Infinity" or "-Infinity"`, v.Describe())
+	}
+	var err error
+	if !ok {
+		precision := Float64.Bits()
+		if k == Float32 {
+			precision = k.Bits() // going through float64 would round twice
+		}
+		f, err = strconv.ParseFloat(v.Text(), precision)
+	}
+	raw, fits := k.FromFloat(f)
+	if err != nil || !fits {
+		return 0, diag.Mismatch("a number in the range of "+k.String(), v.Describe())
+	}
+	return raw, nil
+}

@@ -1,0 +1,252 @@
+package schema
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/jsontree"
+)
+
+// MaxSize is the limit of a document, in bytes.
+const MaxSize = 16 << 20
+
+// The values of mode and endian.
+const (
+	Aligned = "aligned"
+	Packed  = "packed"
+	Little  = "little"
+	Big     = "big"
+)
+
+// Overrides replace the root's mode and endian where they are not empty.
+type Overrides struct{ Mode, Endian string }
+
+type parser struct {
+	errs      *diag.List
+	overrides Overrides
+	keywords  map[string]keyword
+	root      *Node
+	nodes     []*Node // in the order they were made
+	pointers  *pointers
+}
+
+// Parse reads a document and adds its faults to errs. It returns the root, in
+// which faulty parts are marked so that the rest can still be examined, or nil
+// if there is nothing to examine.
+func Parse(name string, text []byte, overrides Overrides, errs *diag.List) *Node {
+	if len(text) > MaxSize {
+		pos := diag.Pos{Source: &diag.Source{Name: name}}
+		errs.Add(&diag.Error{Class: diag.Schema, Pos: pos, Message: "the schema is over the limit of 16 MiB"})
+		return nil
+	}
+	v, err := jsontree.Parse(name, text, diag.Schema)
+	if err != nil {
+		err.Path = pathOfPointer(err.Path)
+		errs.Add(err)
+		return nil
+	}
+	p := &parser{errs: errs, overrides: overrides, keywords: keywords}
+	if v.Kind() != jsontree.Object || v.Get(refKey).Exists() {
+		errs.Add(&diag.Error{Class: diag.Schema, Pos: v.Pos(), Message: `the root must be an object with "TypeDef:Struct": true`})
+		return nil
+	}
+	p.root = p.node(v, &Node{}, Root, "")
+	p.resolveAll()
+	if k := p.root.Kind; k != Struct && k != Invalid {
+		p.fail(p.root, p.root.PosOf(KindPrefix+k.String()), "the root must be a Struct, not %s", k)
+	}
+	if p.root.Kind != Struct || errs.Full() {
+		return nil
+	}
+	return p.root
+}
+
+// pathOfPointer finds the field path in a JSON Pointer, for a document too
+// broken to have nodes.
+func pathOfPointer(pointer string) string {
+	path := ""
+	for steps := jsontree.Steps(pointer); len(steps) > 0; steps = steps[1:] {
+		switch {
+		case steps[0] == "items" || steps[0] == "values":
+			path += "[]"
+		case len(steps) > 1 && steps[0] == defsKey:
+			path, steps = steps[1], steps[1:]
+		case len(steps) > 1 && (steps[0] == "properties" || steps[0] == "mapping"):
+			path, steps = diag.Join(path, steps[1]), steps[1:]
+		}
+	}
+	return path
+}
+
+func (p *parser) fail(n *Node, pos diag.Pos, format string, args ...any) {
+	n.Faulty = true
+	if !p.errs.Full() {
+		p.errs.Add(&diag.Error{Class: diag.Schema, Pos: pos, Path: n.Path(), Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+// newNode makes a node without keywords, which takes its parent's mode and byte order.
+func newNode(v jsontree.Value, parent *Node, role Role, name string) *Node {
+	n := &Node{
+		BigEndian: parent.BigEndian, Packed: parent.Packed, Role: role, Name: name, Parent: parent, Source: v,
+		Use: &noUse, Structure: &noStructure, Content: &noContent,
+	}
+	n.Def = n
+	switch {
+	case role == Root:
+		n.Parent = nil
+	case role == Element && parent.Kind == Record:
+		n.Packed = true
+	}
+	return n
+}
+
+func (p *parser) node(v jsontree.Value, parent *Node, role Role, name string) *Node {
+	n := newNode(v, parent, role, name)
+	p.nodes = append(p.nodes, n)
+	switch v.Kind() {
+	case jsontree.String:
+		if n.Kind = KindNamed(v.Text()); n.Kind == Invalid {
+			n.Def = nil // resolved later
+		} else {
+			p.finishType(n)
+		}
+	case jsontree.Object:
+		p.object(n)
+	default:
+		p.fail(n, v.Pos(), "expected a type, as an object or a name, found %s", v.Describe())
+	}
+	return n
+}
+
+func (p *parser) object(n *Node) {
+	if n.Source.Get(refKey).Exists() {
+		n.Def = nil // resolved later
+		p.readKeywords(n, late)
+		return
+	}
+	p.readKind(n)
+	p.readKeywords(n, early)
+	if n.Role == Root {
+		n.Packed = overridden(n.Packed, p.overrides.Mode, Packed)
+		n.BigEndian = overridden(n.BigEndian, p.overrides.Endian, Big)
+	}
+	p.readKeywords(n, late)
+	p.finishType(n)
+}
+
+func overridden(own bool, override, word string) bool {
+	return override == word || override == "" && own
+}
+
+func (p *parser) readKind(n *Node) {
+	seen := 0
+	for key, v := range n.Source.Members() {
+		name, ok := strings.CutPrefix(key, KindPrefix)
+		if !ok {
+			continue
+		}
+		if seen++; seen > 1 {
+			n.Kind = Invalid
+			p.fail(n, v.KeyPos(), "a second kind %s; a node has exactly one", diag.Quote(key))
+			return
+		}
+		if n.Kind = KindNamed(name); n.Kind == Invalid {
+			p.fail(n, v.KeyPos(), "unknown kind %s%s", diag.Quote(name), diag.Suggest(name, kindNames))
+		}
+		p.readKindValue(n, v)
+	}
+	if seen == 0 {
+		p.fail(n, n.Pos(), `no kind; add one such as "TypeDef:Uint32": true, or a "$ref"`)
+	}
+}
+
+func (p *parser) readKindValue(n *Node, v jsontree.Value) {
+	if !v.True() && v.Kind() != jsontree.Object {
+		p.fail(n, v.Pos(), "a kind takes true, or an object with its encoding; found %s", v.Describe())
+	}
+	for key, member := range v.Members() {
+		switch {
+		case key != encodingKey:
+			p.fail(n, member.KeyPos(), "only %q may stand inside a kind, not %s", encodingKey, diag.Quote(key))
+		case n.Source.Get(key).Exists() && n.Source.Get(key).Text() != member.Text():
+			p.fail(n, member.KeyPos(), "the encoding inside the kind differs from the one beside it")
+		default:
+			p.readKeyword(n, key, member, p.keywords[key])
+		}
+	}
+}
+
+// readKeywords reads the keywords of one phase; the late one also reports
+// keys that are not keywords.
+func (p *parser) readKeywords(n *Node, now phase) {
+	for key, v := range n.Source.Members() {
+		if p.errs.Full() {
+			return
+		}
+		if strings.HasPrefix(key, KindPrefix) && n.Def != nil {
+			continue
+		}
+		k, known := p.keywords[key]
+		switch {
+		case n.Def == nil && !k.besideRef && (known || strings.HasPrefix(key, KindPrefix)):
+			p.fail(n, v.KeyPos(), "%s cannot stand beside %q; it belongs on the type itself", diag.Quote(key), refKey)
+		case k.phase != now:
+		case known:
+			p.readKeyword(n, key, v, k)
+		case !strings.HasPrefix(key, "x-"):
+			p.fail(n, v.KeyPos(), "unknown key %s%s", diag.Quote(key), diag.Suggest(key, p.keywordNames))
+		}
+	}
+}
+
+func (p *parser) keywordNames(yield func(string) bool) {
+	for _, name := range slices.Sorted(maps.Keys(p.keywords)) {
+		if !yield(name) {
+			return
+		}
+	}
+	Kinds(func(k Kind) bool { return yield(KindPrefix + k.String()) })
+}
+
+func (p *parser) readKeyword(n *Node, key string, v jsontree.Value, k keyword) {
+	switch {
+	case k.on != nil && n.Def != nil && n.Kind == Invalid:
+		// Without a kind, the keyword cannot be judged.
+	case k.on != nil && n.Def != nil && !k.on(n.Kind):
+		p.fail(n, v.KeyPos(), "%q does not apply to %s", key, n.Kind)
+	case k.read != nil:
+		k.read(argument{p, n, key, v})
+	}
+}
+
+// required lists the keywords without which a kind means nothing.
+var required = [Union + 1][]string{
+	Enum: {"enum"}, Record: {"values"}, Array: {"items"}, Struct: {"properties"}, Union: {"mapping", "discriminator"},
+}
+
+// finishType checks the keywords of a type against each other.
+func (p *parser) finishType(n *Node) {
+	for _, key := range required[n.Kind] {
+		if !n.Source.Get(key).Exists() {
+			p.fail(n, n.Pos(), "%s needs %q", n.Kind, key)
+		}
+	}
+	if n.Kind == Enum && n.Names == nil || (n.Kind == Array || n.Kind == Record) && n.Elem == nil ||
+		n.Kind == Union && (n.Discriminator == nil || len(n.Mapping) == 0) {
+		n.Kind = Invalid
+	}
+	if n.Packed && n.Align != None {
+		n.use().Align = None
+	}
+	if n.Content != &noContent {
+		p.checkContent(n)
+	}
+}
+
+// Read reads a document, but no further than Parse needs to refuse one that is too large.
+func Read(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, MaxSize+1)) }

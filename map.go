@@ -1,0 +1,105 @@
+package offsetmap
+
+import (
+	"iter"
+
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// A Map says where each field of a layout lies. It is immutable and safe to
+// share between goroutines.
+//
+// If the root's size depends on the data, the map is partial: it has only the
+// fields whose presence and range follow from the schema. [Map.With] completes it.
+type Map struct {
+	compiled *layout.Layout
+	placed   *layout.Map
+}
+
+func newMap(compiled *layout.Layout, err error) (*Map, error) {
+	if err != nil {
+		return nil, publicError(err)
+	}
+	return &Map{compiled: compiled, placed: layout.NewMap(compiled.Root)}, nil
+}
+
+// Range is the bytes from Start up to, but not including, End.
+type Range struct{ Start, End int64 }
+
+// Info describes a field.
+type Info struct {
+	Range
+	// Kind is the schema's keyword without "TypeDef:", such as "Uint32" or "Array".
+	Kind   string
+	Endian Endian
+	// Count and Stride are an array's number of elements and the distance
+	// between them. Each is -1 if it depends on the data, and 0 for another kind.
+	Count, Stride int64
+}
+
+// Get returns the range of a field, struct, array, element or union. That of a
+// value with a length prefix, or with an offset and a length, is just those. The
+// cost does not grow with the number of fields.
+func (m *Map) Get(path string) (Range, bool) {
+	spot, ok := m.find(path)
+	if !ok {
+		return Range{}, false
+	}
+	return Range{spot.Start, spot.End()}, true
+}
+
+// Lookup is [Map.Get] with the field's type.
+func (m *Map) Lookup(path string) (Info, bool) {
+	spot, ok := m.find(path)
+	if !ok {
+		return Info{}, false
+	}
+	t := spot.Type
+	info := Info{Range: Range{spot.Start, spot.End()}, Kind: t.Kind.String(), Endian: Little}
+	if t.BigEndian {
+		info.Endian = Big
+	}
+	if t.Kind == schema.Array {
+		info.Count, info.Stride = spot.Count, t.Stride
+	}
+	return info, true
+}
+
+func (m *Map) find(path string) (layout.Spot, bool) {
+	spot, ok := m.placed.Find(path)
+	return spot, ok && spot.End() != layout.Unknown
+}
+
+// TotalSize returns the root's size with its trailing padding and without its
+// tail, or -1 for a partial map.
+func (m *Map) TotalSize() int64 { return m.placed.Root().Size }
+
+// Align returns the root's alignment.
+func (m *Map) Align() int64 { return m.compiled.Root.Align }
+
+// All yields the path and range of every leaf, in the document's order: each
+// element of an array, and the fields of each variant of a union.
+func (m *Map) All() iter.Seq2[string, Range] {
+	return func(yield func(string, Range) bool) {
+		for path, spot := range m.placed.Leaves() {
+			if !yield(path, Range{spot.Start, spot.End()}) {
+				return
+			}
+		}
+	}
+}
+
+// Type returns the map of a struct in the document's $defs.
+func (m *Map) Type(name string) (*Map, error) { return newMap(m.compiled.Type(name)) }
+
+// With returns a map completed by values, by path, for the fields that the
+// schema's expressions name. They add to those given before. A value that does
+// not fit its field or leads to no layout is a [*DataError].
+func (m *Map) With(values map[string]int64) (*Map, error) {
+	placed, err := m.placed.With(values)
+	if err != nil {
+		return nil, publicError(err)
+	}
+	return &Map{compiled: m.compiled, placed: placed}, nil
+}
