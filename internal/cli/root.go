@@ -1,0 +1,54 @@
+// Package cli is the offsetmap command: a file for each subcommand, which reads
+// the arguments and calls the package that does the work.
+package cli
+
+import (
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		showCommand(),
+	}
+}
+
+// version is set by the linker in release archives.
+var version string
+
+// Main runs the command and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:   "offsetmap",
+		Short: "Declare a binary layout once; never write an offset again",
+		Long: `offsetmap computes a binary layout from a JSON schema, generates accessors for
+it, and reads, writes and checks data by it.
+
+SCHEMA is a file or the name of a ready format, and "-" is standard input.
+The exit status is 0 when done, 1 when the input was refused or a check found
+something, and 2 for wrong usage.`,
+		Example:       "  offsetmap show elf\n  offsetmap dump elf /bin/ls --path header",
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, cmd := range commands() {
+		markFailures(cmd)
+		root.AddCommand(cmd)
+	}
+	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteC()
+	return report(cmd, err)
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

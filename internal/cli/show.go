@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offsetmap/offsetmap/internal/jsontree"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/render"
+)
+
+func showCommand() *cobra.Command {
+	var flags schemaFlags
+	var settings []string
+	format := "table"
+	cmd := &cobra.Command{
+		Use:   "show SCHEMA",
+		Short: "Print a layout, with its holes and padding",
+		Long: `Print where each field lies. In the table, "?" is a number that depends on the
+data, and "+N" an offset inside something whose own place does; --set supplies
+the counts and lengths that decide them.`,
+		Example: `  offsetmap show edge.json
+  offsetmap show coactivation --set pairCapacity=64 --set edgeCapacity=128
+  offsetmap show elf --type Header --format markdown`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			values, err := parseSettings(settings)
+			if err != nil {
+				return err
+			}
+			compiled, err := flags.compile(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			m := layout.NewMap(compiled.Root)
+			if len(values) > 0 {
+				if m, err = m.With(values); err != nil {
+					return err
+				}
+			}
+			switch out := cmd.OutOrStdout(); format {
+			case "json":
+				return render.JSON(out, m)
+			case "markdown":
+				return render.Markdown(out, m)
+			default:
+				return render.Table(out, m, useColor(out))
+			}
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringArrayVar(&settings, "set", nil, "give a field that sizes others a value, as `PATH=N`")
+	choiceFlag(cmd, &format, "format", "how to print it", "table", "json", "markdown")
+	return cmd
+}
+
+func parseSettings(settings []string) (map[string]int64, error) {
+	values := map[string]int64{}
+	for _, setting := range settings {
+		cut := strings.LastIndex(setting, "=")
+		whole, err := jsontree.ParseInteger(setting[cut+1:])
+		value, fits := whole.Int64()
+		if cut < 1 || err != nil || !fits {
+			return nil, usagef("--set takes PATH=N with a decimal or 0x number, not %q", setting)
+		}
+		values[setting[:cut]] = value
+	}
+	return values, nil
+}
