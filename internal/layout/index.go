@@ -104,7 +104,7 @@ func reaches(a *Type, rest string, b *Type) bool {
 		return false // its keys are data
 	}
 	var miss PathError
-	if _, ok := miss.descend(nil, a, rest); ok {
+	if miss.descend(nil, a, rest) != notFound {
 		return true
 	}
 	if a.index == nil || rest[0] != '.' {

@@ -57,75 +57,98 @@ func (e *PathError) Error() string {
 	return "no field " + diag.Quote(name) + where + hint
 }
 
-// Resolve appends to dst the steps of a path that starts at t. The empty path
-// is t itself. The cost does not grow with the number of fields.
-func (t *Type) Resolve(dst []Selector, path string) ([]Selector, error) {
+// Resolve returns the steps of a path that starts at t, in buffer's memory if
+// they fit. The empty path is t itself. The cost does not grow with the number
+// of fields.
+func (t *Type) Resolve(buffer []Selector, path string) ([]Selector, error) {
 	if path == "" {
-		return dst, nil
+		return buffer[:0], nil
 	}
 	miss := PathError{Path: path, rest: path, in: t.Inner()}
-	if steps, ok := miss.member(dst, t.Inner(), path); ok {
-		return steps, nil
+	steps := buffer[:cap(buffer)]
+	n := miss.member(steps, t.Inner(), path)
+	switch {
+	case n == notFound:
+		return nil, new(miss)
+	case n > len(steps):
+		steps = make([]Selector, n)
+		miss.member(steps, t.Inner(), path)
 	}
-	return dst, new(miss)
+	return steps[:n], nil
+}
+
+// The functions below count the steps, and store as many as out has room for:
+// appending would move the caller's buffer to the heap.
+const notFound = -1
+
+// step takes one step to t, and follows what is left of the path from there.
+func (e *PathError) step(out []Selector, s Selector, t *Type, rest string) int {
+	if len(out) > 0 {
+		out[0], out = s, out[1:]
+	}
+	n := e.descend(out, t, rest)
+	if n != notFound {
+		n++
+	}
+	return n
 }
 
 // descend follows what is left of a path after a name or an index.
-func (e *PathError) descend(dst []Selector, t *Type, rest string) ([]Selector, bool) {
+func (e *PathError) descend(out []Selector, t *Type, rest string) int {
 	t = t.Inner()
 	if rest == "" {
-		return dst, true
+		return 0
 	}
 	if rest[0] == '.' {
-		return e.member(dst, t, rest[1:])
+		return e.member(out, t, rest[1:])
 	}
 	digits, after, closed := strings.Cut(rest[1:], "]")
 	if rest[0] == '[' && closed && t.Kind == schema.Array {
 		if index, err := strconv.ParseUint(digits, 10, 63); err == nil {
-			return e.descend(append(dst, Selector{Op: ByIndex, Index: int64(index)}), t.Elem, after)
+			return e.step(out, Selector{Op: ByIndex, Index: int64(index)}, t.Elem, after)
 		}
 	}
-	return dst, e.note(t, rest)
+	return e.note(t, rest)
 }
 
 // member follows a path that starts with a name. Names may hold dots, so each
 // dot is tried as the name's end, the last one first.
-func (e *PathError) member(dst []Selector, t *Type, path string) ([]Selector, bool) {
+func (e *PathError) member(out []Selector, t *Type, path string) int {
 	if t.Kind == schema.Record {
-		return e.entry(dst, t, path)
+		return e.entry(out, t, path)
 	}
 	for i := range t.Decl.Bits {
 		if run := &t.Decl.Bits[i]; run.Name == path {
-			return append(dst, Selector{Op: ByBits, Bits: run}), true
+			return e.step(out, Selector{Op: ByBits, Bits: run}, t, "")
 		}
 	}
 	for end := len(path); end >= 0; end = strings.LastIndexAny(path[:end], ".[") {
 		if f := t.index.find(path[:end]); f != nil {
-			if steps, ok := e.descend(append(dst, t.selector(f)), f.Type, path[end:]); ok {
-				return steps, true
+			if n := e.step(out, t.selector(f), f.Type, path[end:]); n != notFound {
+				return n
 			}
 		}
 	}
-	return dst, e.note(t, path)
+	return e.note(t, path)
 }
 
 // entry follows a path that starts with a Record's key. The key ends at the
 // first dot or bracket if a path into the value follows; else it is all of it.
-func (e *PathError) entry(dst []Selector, t *Type, path string) ([]Selector, bool) {
+func (e *PathError) entry(out []Selector, t *Type, path string) int {
 	if end := strings.IndexAny(path, ".["); end >= 0 {
-		if steps, ok := e.descend(append(dst, Selector{Op: ByKey, Key: path[:end]}), t.Elem, path[end:]); ok {
-			return steps, true
+		if n := e.step(out, Selector{Op: ByKey, Key: path[:end]}, t.Elem, path[end:]); n != notFound {
+			return n
 		}
 	}
-	return append(dst, Selector{Op: ByKey, Key: path}), true
+	return e.step(out, Selector{Op: ByKey, Key: path}, t.Elem, "")
 }
 
-// note keeps the dead end that got furthest, and returns false.
-func (e *PathError) note(t *Type, rest string) bool {
+// note keeps the dead end that got furthest.
+func (e *PathError) note(t *Type, rest string) int {
 	if len(rest) < len(e.rest) {
 		e.rest, e.in = rest, t
 	}
-	return false
+	return notFound
 }
 
 func (t *Type) selector(f *Field) Selector {
