@@ -152,7 +152,7 @@ func first(t *Type, match func(*Type) bool) *schema.Node {
 	use := t.Decl
 	for {
 		members := t.Inner().members()
-		i := slices.IndexFunc(members, func(f *Field) bool { return match(f.Type) || match(f.asType()) })
+		i := slices.IndexFunc(members, func(f *Field) bool { return match(f.Type) || match(f.effect()) })
 		switch {
 		case i >= 0:
 			use, t = members[i].Decl, members[i].Type

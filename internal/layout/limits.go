@@ -5,11 +5,8 @@ import (
 	"github.com/offsetmap/offsetmap/internal/schema"
 )
 
-// Limits of a schema, after its references are followed.
-const (
-	MaxDepth  = 64
-	MaxFields = 1_000_000
-)
+// MaxDepth is how deep types may nest, after references are followed.
+const MaxDepth = 64
 
 // bulk is how much a type holds once references are followed.
 type bulk struct {
@@ -63,8 +60,8 @@ func (b *builder) measureChildren(def *schema.Node, own *bulk, above int) bool {
 		if child.Role != schema.Element || child.Elem != nil {
 			own.fields++
 		}
-		if own.fields > MaxFields {
-			b.overLimit(child, "over the limit of 1,000,000 fields, counted after references are followed")
+		if own.fields > schema.MaxFields {
+			b.overLimit(child, schema.TooManyFields)
 			return false
 		}
 	}

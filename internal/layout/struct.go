@@ -79,22 +79,27 @@ func (b *builder) admit(t *Type, f *Field) {
 		b.failTailInPacked(f.Decl)
 		return
 	}
-	t.Traits |= f.Type.Traits&^takesRest | f.asType().Traits
+	t.Traits |= f.Type.Traits&^takesRest | f.ownTraits()
 }
 
-// asType expresses what a field's own keywords add to its struct.
-func (f *Field) asType() *Type {
-	t := &Type{Traits: f.If.traits() | f.At.traits()}
-	switch {
-	case f.At != nil:
-		t.Traits |= HasAt
-	case f.If != nil:
-		t.Size = Unknown
+// ownTraits returns what a field's own keywords add to its struct.
+func (f *Field) ownTraits() Traits {
+	traits := f.If.traits() | f.At.traits()
+	if f.At != nil {
+		traits |= HasAt
 	}
 	if f.Checksum != nil {
-		t.Traits |= HasChecksum
+		traits |= HasChecksum
 	}
-	return t
+	return traits
+}
+
+// effect expresses the field's own keywords as a type, for messages to search.
+func (f *Field) effect() *Type {
+	if f.If != nil && f.At == nil {
+		return &Type{Traits: f.ownTraits(), Size: Unknown}
+	}
+	return &Type{Traits: f.ownTraits()}
 }
 
 // place puts f after the fields of t so far.

@@ -11,8 +11,14 @@ import (
 	"github.com/offsetmap/offsetmap/internal/jsontree"
 )
 
-// MaxSize is the limit of a document, in bytes.
-const MaxSize = 16 << 20
+// Limits of a document: its bytes, and its fields after references are followed.
+const (
+	MaxSize   = 16 << 20
+	MaxFields = 1_000_000
+)
+
+// TooManyFields is the message for a type past MaxFields.
+const TooManyFields = "over the limit of 1,000,000 fields, counted after references are followed"
 
 // The values of mode and endian.
 const (

@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,7 +16,13 @@ func (a argument) nodes(role Role) []*Node {
 	if !a.object() {
 		return nil
 	}
-	nodes := make([]*Node, 0, a.v.Len())
+	count := a.v.Len()
+	if count > MaxFields {
+		a.p.fail(a.n, a.v.Pos(), TooManyFields)
+		return nil
+	}
+	nodes := make([]*Node, 0, count)
+	a.p.nodes = slices.Grow(a.p.nodes, count)
 	for name, v := range a.v.Members() {
 		if a.p.errs.Full() {
 			break
