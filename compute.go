@@ -1,8 +1,6 @@
 package offsetmap
 
 import (
-	"os"
-
 	"github.com/offsetmap/offsetmap/internal/layout"
 	"github.com/offsetmap/offsetmap/internal/schema"
 )
@@ -44,12 +42,7 @@ func Compute(schema []byte, opts ...Option) (*Map, error) { return compute("", s
 
 // Load is [Compute] on a file. Its errors carry the file's name.
 func Load(path string, opts ...Option) (*Map, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	text, err := schema.Read(f)
+	text, err := schema.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -51,15 +51,10 @@ func readSchema(cmd *cobra.Command, arg string) (name string, text []byte, err e
 	if text, ok := readyFormat(arg); ok {
 		return arg, text, nil
 	}
-	file, err := os.Open(arg)
-	if errors.Is(err, fs.ErrNotExist) {
+	if text, err = schema.ReadFile(arg); errors.Is(err, fs.ErrNotExist) {
 		hint := diag.Suggest(arg, slices.Values(formats.Names()))
-		return "", nil, fmt.Errorf("%s is neither a file nor a ready format%s", arg, hint)
-	} else if err != nil {
-		return "", nil, err
+		err = fmt.Errorf("%s is neither a file nor a ready format%s", arg, hint)
 	}
-	defer file.Close()
-	text, err = schema.Read(file)
 	return arg, text, err
 }
 

@@ -17,7 +17,7 @@ func TestPrintable(t *testing.T) {
 func TestExcerptPutsTheCaretUnderThePlace(t *testing.T) {
 	long := strings.Repeat("a", 1000)
 	for before, want := range map[string]string{
-		"one\r\n\t漢字 ": "  漢字 X\n       ^",
+		"one\r\n\t漢字:": "  漢字:X\n       ^",
 		long:           "..." + long[:60] + "X\n" + strings.Repeat(" ", 63) + "^",
 	} {
 		pos := diag.Pos{Source: &diag.Source{Text: before + "X\r\nnext"}, Offset: len(before)}

@@ -38,11 +38,12 @@ func (a argument) readEnum() {
 	if !a.expect(a.v.Kind() == jsontree.Array, "a list") {
 		return
 	}
-	if a.v.Len() == 0 {
+	switch {
+	case a.v.Len() == 0:
 		a.p.fail(a.n, a.v.Pos(), `"enum" needs at least one value`)
-	} else if a.n.Kind == Enum {
+	case a.n.Kind == Enum:
 		a.readEnumNames()
-	} else {
+	default:
 		a.readAllowed()
 	}
 }
@@ -98,7 +99,7 @@ func (a argument) readBits() {
 	if !a.object() {
 		return
 	}
-	shift := 0
+	c, shift := a.n.content(), 0
 	for name, v := range a.v.Members() {
 		width, left := a.with(name, v).natural(), a.n.Kind.Bits()-shift
 		switch {
@@ -111,7 +112,7 @@ func (a argument) readBits() {
 			a.p.fail(a.n, v.Pos(), "%s needs %d bits, but %s has %d left", diag.Quote(name), width, a.n.Kind, left)
 			return
 		}
-		a.n.content().Bits = append(a.n.Bits, BitRun{Name: name, Shift: shift, Width: int(width)})
+		c.Bits = append(c.Bits, BitRun{Name: name, Shift: shift, Width: int(width)})
 		shift += int(width)
 	}
 }

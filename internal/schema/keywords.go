@@ -105,7 +105,10 @@ func withStandard(table map[string]keyword) map[string]keyword {
 		table[name] = keyword{}
 	}
 	for name := range strings.FieldsSeq(unenforced) {
-		table[name] = keyword{read: func(a argument) { a.n.structure().Unenforced = append(a.n.Unenforced, a.key) }}
+		table[name] = keyword{read: func(a argument) {
+			s := a.n.structure()
+			s.Unenforced = append(s.Unenforced, a.key)
+		}}
 	}
 	return table
 }

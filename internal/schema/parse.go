@@ -2,7 +2,6 @@ package schema
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -253,6 +252,3 @@ func (p *parser) finishType(n *Node) {
 		p.checkContent(n)
 	}
 }
-
-// Read reads a document, but no further than Parse needs to refuse one that is too large.
-func Read(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, MaxSize+1)) }

@@ -138,8 +138,9 @@ func (w *standalone) reference(def *Node) string {
 func (w *standalone) definitions() {
 	w.key(defsKey)
 	w.out = append(w.out, '{')
-	for i := 0; i < len(w.defs); i++ { // writing one may queue more
-		def := w.defs[i]
+	for len(w.defs) > 0 { // writing one may queue more
+		def := w.defs[0]
+		w.defs = w.defs[1:]
 		w.key(w.keys[def])
 		if !w.needsHolder(def) {
 			w.node(def, true)
