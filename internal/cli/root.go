@@ -12,6 +12,11 @@ import (
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		showCommand(),
+		dumpCommand(),
+		encodeCommand(),
+		setCommand(),
+		verifyCommand(),
+		formatsCommand(),
 	}
 }
 

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/render"
+)
+
+func dumpCommand() *cobra.Command {
+	var flags schemaFlags
+	var path string
+	format := "json"
+	cmd := &cobra.Command{
+		Use:   "dump SCHEMA FILE",
+		Short: "Print a file's data",
+		Long: `Print the data in a file, or the part of it that --path picks. Only that part is
+checked, so a path into a huge file answers at once.
+
+jsonl and csv print a row for each element of an array. hex labels every byte
+with its field and value, and on damaged data shows where reading stopped.`,
+		Example: `  offsetmap dump elf /bin/ls --path header
+  offsetmap dump elf /bin/ls --path sections --format csv
+  offsetmap dump png broken.png --format hex`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			err := flags.readSource(cmd, args, func(source codec.Source) error {
+				switch out := cmd.OutOrStdout(); format {
+				case "jsonl":
+					return source.WriteJSON(out, path, codec.Lines)
+				case "csv":
+					return source.WriteCSV(out, path)
+				case "hex":
+					return render.Hex(out, source, path, useColor(out))
+				default:
+					return source.WriteJSON(out, path, codec.Indented)
+				}
+			})
+			if _, ok := errors.AsType[*codec.NotArrayError](err); ok {
+				return usagef("--format %s needs a --path to an array: %w", format, err)
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&path, "path", "", "print only the value at `PATH`, such as rows[2].id")
+	choiceFlag(cmd, &format, "format", "how to print it", "json", "jsonl", "csv", "hex")
+	return cmd
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/mapped"
+)
+
+func encodeCommand() *cobra.Command {
+	var flags schemaFlags
+	var output string
+	cmd := &cobra.Command{
+		Use:   "encode SCHEMA JSONFILE -o FILE",
+		Short: "Write JSON as binary data",
+		Long: `Write the bytes for a JSON value, such as dump prints. Constants, checksums,
+defaults, and counts, lengths and discriminators that follow from other fields
+may be left out. FILE is replaced whole or not at all; "-" is standard output.`,
+		Example: `  offsetmap encode edge.json value.json -o edge.bin
+  offsetmap dump png in.png | jq 'del(.chunks[1])' | offsetmap encode png - -o out.png`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if output == stdinArg && isTerminal(cmd.OutOrStdout()) {
+				return usagef("binary data would go to a terminal; redirect it, or name a file")
+			}
+			var data []byte
+			err := flags.readSource(cmd, args, func(input codec.Source) (err error) {
+				data, err = codec.Encode(input.Root, fileName(args[1]), input.Data)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			if output == stdinArg {
+				_, err = cmd.OutOrStdout().Write(data)
+				return err
+			}
+			return mapped.WriteFile(output, func(f *os.File) error {
+				_, err := f.Write(data)
+				return err
+			})
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
+	_ = cmd.MarkFlagRequired("output") // it exists
+	return cmd
+}

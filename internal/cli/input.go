@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/mapped"
+)
+
+// readData calls fn with the bytes of the file that an argument names.
+func readData(cmd *cobra.Command, arg string, fn func(data []byte) error) error {
+	if f, ok := cmd.InOrStdin().(*os.File); ok && arg == stdinArg {
+		return inFile(arg, mapped.Read(f.Name(), fn))
+	}
+	return inFile(arg, mapped.Read(arg, fn))
+}
+
+// inFile puts a file's name before a fault in its data.
+func inFile(arg string, err error) error {
+	if input, ok := errors.AsType[*codec.InputError](err); ok {
+		return input.Positioned()
+	}
+	if _, ok := errors.AsType[*diag.DataError](err); ok {
+		return fmt.Errorf("%s: %w", fileName(arg), err)
+	}
+	return err
+}
+
+func fileName(arg string) string {
+	if arg == stdinArg {
+		return stdinName
+	}
+	return arg
+}
+
+// root lays out the schema of a command whose arguments begin with SCHEMA FILE.
+func (f *schemaFlags) root(cmd *cobra.Command, args []string) (*layout.Type, error) {
+	if args[0] == stdinArg && args[1] == stdinArg {
+		return nil, usagef("only one argument can be standard input")
+	}
+	compiled, err := f.compile(cmd, args[0])
+	if err != nil {
+		return nil, err
+	}
+	return compiled.Root, nil
+}
+
+// readSource calls fn with the data that the arguments SCHEMA FILE name.
+func (f *schemaFlags) readSource(cmd *cobra.Command, args []string, fn func(codec.Source) error) error {
+	root, err := f.root(cmd, args)
+	if err != nil {
+		return err
+	}
+	return readData(cmd, args[1], func(data []byte) error { return fn(codec.Source{Root: root, Data: data}) })
+}

@@ -1,0 +1,106 @@
+package codec
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/offsetmap/offsetmap/internal/layout"
+)
+
+// A buffer is bytes that are written in any order, and are zero until then.
+type buffer struct {
+	bytes []byte
+	// taken has a bit for each byte that a field has written. It is kept where
+	// fields can overlap.
+	taken    []byte
+	overlaps bool
+	// dry is set where only sizes are wanted.
+	dry       bool
+	allowance *allowance
+}
+
+// An allowance bounds what a few characters of JSON can make the encoder do.
+type allowance struct{ left int64 }
+
+func newAllowance(jsonSize int) *allowance {
+	const addressable = math.MaxInt / 4 // matters on 32-bit machines
+	return &allowance{min(WriteAllowance+Amplification*int64(jsonSize), addressable)}
+}
+
+func (a *allowance) spend(cost, offset int64) error {
+	if cost < 0 || cost > a.left {
+		return fault(max(offset, -1), fmt.Sprintf("output within the limit of %d times the JSON plus %d MiB", Amplification, WriteAllowance>>20), "more")
+	}
+	a.left -= cost
+	return nil
+}
+
+func (b *buffer) size() int64 { return int64(len(b.bytes)) }
+
+// extend makes the buffer hold size bytes at start, and returns their end.
+func (b *buffer) extend(start, size int64) (int64, error) {
+	end := layout.Add(start, size)
+	if end == layout.Unknown {
+		return 0, b.allowance.spend(layout.Unknown, start)
+	}
+	if b.dry || end <= b.size() {
+		return end, nil
+	}
+	if err := b.allowance.spend(end-b.size(), start); err != nil {
+		return 0, err
+	}
+	if b.bytes = grown(b.bytes, end); b.overlaps {
+		b.taken = grown(b.taken, end/8+1)
+	}
+	return end, nil
+}
+
+// grown lengthens b with zeros. It doubles: append's gentler growth would copy
+// a large output five times over.
+func grown(b []byte, size int64) []byte {
+	if size > int64(cap(b)) {
+		b = slices.Grow(b, max(int(size)-len(b), len(b)))
+	}
+	return b[:size]
+}
+
+// put writes a field of size bytes that begins with text and goes on with zeros.
+func (b *buffer) put(start, size int64, text string) (int64, error) {
+	end, err := b.extend(start, size)
+	if err != nil || b.dry {
+		return end, err
+	}
+	if !b.overlaps {
+		copy(b.bytes[start:], text)
+		return end, nil
+	}
+	for i := start; i < end; i++ {
+		var c byte
+		if i-start < int64(len(text)) {
+			c = text[i-start]
+		}
+		if b.isTaken(i) && b.bytes[i] != c {
+			return 0, fault(i, fmt.Sprintf("the byte %#02x that an overlapping field has there", b.bytes[i]), fmt.Sprintf("%#02x", c))
+		}
+		b.bytes[i] = c
+		b.taken[i/8] |= 1 << (i % 8)
+	}
+	return end, nil
+}
+
+func (b *buffer) isTaken(i int64) bool { return b.overlaps && b.taken[i/8]&(1<<(i%8)) != 0 }
+
+func (b *buffer) putScalar(start, size int64, raw uint64, bigEndian bool) (int64, error) {
+	var scalar [8]byte
+	store(scalar[:size], raw, bigEndian)
+	return b.put(start, size, borrow(scalar[:size]))
+}
+
+// putWord writes a u32 length, count or offset.
+func (b *buffer) putWord(t *layout.Type, start, n int64) (int64, error) {
+	if n > math.MaxUint32 {
+		return 0, fault(start, "a length, count or offset that fits in 32 bits", fmt.Sprint(n))
+	}
+	return b.putScalar(start, layout.PrefixSize, uint64(n), t.BigEndian)
+}

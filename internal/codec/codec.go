@@ -1,0 +1,162 @@
+// Package codec reads and writes the data that a placed type describes.
+//
+// One reader serves every way of reading. It measures what it passes on the way
+// to a path, checks what it is asked for, and tells a Visitor what it finds:
+// JSON, CSV and Go values are visitors. A View changes values in place, and
+// Encode builds new bytes from JSON.
+//
+// A fault in the data is a *diag.DataError, and a path that the schema does not
+// have is a *layout.PathError.
+package codec
+
+import (
+	"bytes"
+	"errors"
+	"strconv"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/layout"
+)
+
+// Source is bytes, and the root that describes them.
+type Source struct {
+	Root *layout.Type
+	Data []byte
+	// Region holds the offset-indirect values. If it is nil, they follow the
+	// encoded buffer in Data.
+	Region []byte
+}
+
+// Check reports the first thing that keeps the source from being read.
+func (s Source) Check() error { return s.walk(nil, pass{depth: checking}) }
+
+// Verify is Check, and also applies the limits and parses Timestamps.
+func (s Source) Verify() error { return s.walk(nil, pass{depth: verifying}) }
+
+// Walk tells v about the value at a path. It checks that value, and of the rest
+// only what decides the value's place.
+func (s Source) Walk(path string, v Visitor) error {
+	return s.walkPath(path, pass{depth: checking, visitor: v})
+}
+
+// Salvage is Walk, but goes into an array or a length that the data is too
+// short for, so that v sees all there is before the fault.
+func (s Source) Salvage(path string, v Visitor) error {
+	return s.walkPath(path, pass{depth: checking, visitor: v, salvage: true})
+}
+
+func (s Source) walkPath(path string, p pass) error {
+	steps, err := s.Root.Resolve(nil, path)
+	if err != nil {
+		return err
+	}
+	return s.walk(steps, p)
+}
+
+func (s Source) walk(steps []layout.Selector, p pass) error {
+	if err := refusePointer(s.Data); err != nil {
+		return err
+	}
+	return s.reader().walk(steps, p)
+}
+
+// TypeAt returns the type that a path leads to; for a run of bits, its integer's.
+func TypeAt(root *layout.Type, path string) (*layout.Type, error) {
+	steps, err := root.Resolve(nil, path)
+	t := root
+	for _, step := range steps {
+		if step.Field != nil {
+			t = step.Field.Type
+		} else if step.Op != layout.ByBits {
+			t = t.Elem
+		}
+	}
+	return t, err
+}
+
+// refusePointer names the stand-in that a clone without Git LFS has for a large
+// file. Many schemas would read its text as numbers without complaint.
+func refusePointer(data []byte) error {
+	const longestPointer = 1024
+	if len(data) < longestPointer && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")) {
+		return fault(0, "the data", `a Git LFS pointer to it; run "git lfs pull"`)
+	}
+	return nil
+}
+
+func fault(offset int64, expected, found string) error {
+	return &diag.DataError{Offset: offset, Expected: expected, Found: found}
+}
+
+// placed gives an offset to a mismatch, which may be nil.
+func placed(offset int64, mismatch *diag.DataError) error {
+	if mismatch == nil {
+		return nil
+	}
+	mismatch.Offset = offset
+	return mismatch
+}
+
+// within puts steps before the path of a data error on its way out.
+func within(err error, steps ...layout.Selector) error {
+	if data, ok := errors.AsType[*diag.DataError](err); ok {
+		var path []byte
+		for i := range steps {
+			path = AppendStep(path, &steps[i])
+		}
+		data.Path = diag.Join(string(path), data.Path)
+	}
+	return err
+}
+
+// AppendStep extends a path by one step. The zero Selector adds nothing.
+func AppendStep(path []byte, step *layout.Selector) []byte {
+	if step.Op == layout.ByIndex {
+		return append(strconv.AppendInt(append(path, '['), step.Index, 10), ']')
+	}
+	if *step == (layout.Selector{}) {
+		return path
+	}
+	if len(path) > 0 {
+		path = append(path, '.')
+	}
+	return append(path, nameOf(step)...)
+}
+
+// nameOf returns the name or the key by which a step picks.
+func nameOf(step *layout.Selector) string {
+	switch {
+	case step.Field != nil:
+		return step.Field.Name
+	case step.Bits != nil:
+		return step.Bits.Name
+	}
+	return step.Key
+}
+
+func byField(f *layout.Field) layout.Selector { return layout.Selector{Op: layout.ByField, Field: f} }
+func byIndex(i int64) layout.Selector         { return layout.Selector{Op: layout.ByIndex, Index: i} }
+func byKey(key string) layout.Selector        { return layout.Selector{Op: layout.ByKey, Key: key} }
+
+func byVariant(v *layout.Variant) layout.Selector {
+	return layout.Selector{Op: layout.ByVariant, Field: &v.Field}
+}
+
+// amount spells a count with its unit: "1 byte", "2 bytes".
+func amount(n int64, unit string) string {
+	if n != 1 {
+		unit += "s"
+	}
+	return strconv.FormatInt(n, 10) + " " + unit
+}
+
+// A rootedError hides from within a fault whose path is complete already.
+type rootedError struct{ error }
+
+// unrooted returns the fault itself, once it has left the walk.
+func unrooted(err error) error {
+	if rooted, ok := errors.AsType[*rootedError](err); ok {
+		return rooted.error
+	}
+	return err
+}

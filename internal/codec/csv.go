@@ -1,0 +1,210 @@
+package codec
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+const (
+	mostColumns = 16384 // as many as spreadsheets have
+	mostSpread  = 64    // elements of an array that get a column each
+)
+
+// WriteCSV writes the array at a path as a header and a row for each element.
+// Structs and short arrays of a constant count spread over columns. Any other
+// array, union or Record is JSON in one cell; reserved fields have no column.
+func (s Source) WriteCSV(w io.Writer, path string) error {
+	t, err := rowsAt(s.Root, path)
+	if err != nil {
+		return err
+	}
+	c := &csvWriter{output: output{w: w}}
+	c.cell.w = quoteDoubler{&c.output}
+	if c.row = c.plan(t.Elem, ""); c.columns > mostColumns {
+		return fmt.Errorf("an element of %s needs more than the limit of %d columns", diag.Quote(path), mostColumns)
+	}
+	c.endRow()
+	return c.finish(s.Walk(path, c))
+}
+
+// A column is where a value goes: in a cell, or spread over those of its parts.
+type column struct {
+	index  int
+	spread bool
+	parts  []*column // by field or element; nil for a reserved field
+}
+
+type csvWriter struct {
+	output
+	row     *column
+	columns int
+
+	levels []*column // what is open: nil for the array of rows, then spread values
+	next   int       // the column in which the output stands
+	cell   jsonWriter
+	inCell int // how many values are open in the cell
+	hidden int // or in a reserved field
+}
+
+// plan gives a type its columns, and writes their names.
+func (c *csvWriter) plan(t *layout.Type, path string) *column {
+	col := &column{index: c.columns, spread: true}
+	switch t = t.Inner(); {
+	case c.columns > mostColumns:
+	case t.Kind == schema.Struct && len(t.Fields) > 0:
+		col.parts = make([]*column, len(t.Fields))
+		for i, f := range t.Fields {
+			if !f.Decl.Reserved {
+				col.parts[i] = c.plan(f.Type, diag.Join(path, f.Name))
+			}
+		}
+	case t.Kind == schema.Array && 0 < t.Count() && t.Count() <= mostSpread && t.Stride != 0:
+		for i := range t.Count() {
+			col.parts = append(col.parts, c.plan(t.Elem, fmt.Sprintf("%s[%d]", path, i)))
+		}
+	default:
+		col.spread = false
+	}
+	if c.columns == col.index { // so nothing spreads over no columns, without limit
+		if col.spread = false; path == "" {
+			path = "value"
+		}
+		c.advance(c.columns)
+		c.text(path)
+		c.columns++
+	}
+	return col
+}
+
+func (c *csvWriter) advance(column int) {
+	for ; c.next < column; c.next++ {
+		c.buf = append(c.buf, ',')
+	}
+}
+
+// text writes a cell that a spreadsheet takes as text.
+func (c *csvWriter) text(text string) {
+	first := strings.TrimLeftFunc(text, unicode.IsSpace)
+	formula := strings.IndexAny(first[:min(len(first), len("＝"))], "=+-@＝＋－＠") == 0
+	// Where the list separator is a semicolon, it would start a cell.
+	quote := formula || strings.ContainsAny(text, `,;" `)
+	if quote {
+		c.buf = append(c.buf, '"')
+	}
+	if formula {
+		c.buf = append(c.buf, '\'')
+	}
+	if c.escaped(text, `""`, `\`); quote {
+		c.buf = append(c.buf, '"')
+	}
+}
+
+// enter moves to the column of a value outside any cell. It is nil for a reserved field.
+func (c *csvWriter) enter(step *layout.Selector) *column {
+	var col *column
+	switch parent := c.levels[len(c.levels)-1]; {
+	case parent == nil:
+		col, c.next = c.row, 0
+	case step.Field != nil:
+		col = parent.parts[step.Field.Index]
+	default:
+		col = parent.parts[step.Index]
+	}
+	if col != nil {
+		c.advance(col.index)
+	}
+	return col
+}
+
+// leave follows a value outside any cell.
+func (c *csvWriter) leave() error {
+	if len(c.levels) == 1 {
+		if c.advance(c.columns - 1); len(c.buf) == c.rows && c.columns == 1 {
+			c.buf = append(c.buf, `""`...) // readers skip an empty line
+		}
+		c.endRow()
+	}
+	return c.spill()
+}
+
+func (c *csvWriter) Open(item *Item) error {
+	switch {
+	case c.hidden > 0:
+		c.hidden++
+		return nil
+	case c.inCell > 0:
+	case len(c.levels) == 0:
+		c.levels = append(c.levels, nil)
+		return nil
+	default:
+		col := c.enter(&item.Step)
+		if col == nil {
+			c.hidden++
+			return nil
+		}
+		if col.spread {
+			c.levels = append(c.levels, col)
+			return nil
+		}
+		c.buf = append(c.buf, '"')
+	}
+	c.inCell++
+	return c.cell.Open(item)
+}
+
+func (c *csvWriter) Close(end int64) error {
+	switch {
+	case c.hidden > 0:
+		c.hidden--
+		return nil
+	case c.inCell == 0:
+		c.levels = c.levels[:len(c.levels)-1]
+		return c.leave()
+	}
+	c.inCell--
+	if err := c.cell.Close(end); err != nil || c.inCell > 0 {
+		return err
+	}
+	c.cell.rows = len(c.cell.buf)
+	c.cell.flush()
+	c.buf = append(c.buf, '"')
+	return c.leave()
+}
+
+func (c *csvWriter) Leaf(item *Item) error {
+	switch {
+	case c.inCell > 0:
+		return c.cell.Leaf(item)
+	case c.hidden > 0 || c.enter(&item.Step) == nil:
+		return nil
+	case item.Type.Kind == schema.Bytes:
+		c.hex(item.Bytes)
+	case item.Type.Kind.IsText():
+		c.text(item.Value.Text)
+	default:
+		text, word, isWord := appendScalar(c.buf, item.Type, item.Value.Raw)
+		if c.buf = text; item.Type.Kind.IsFloat() {
+			c.buf = append(c.buf, word...) // -Infinity is a number to most readers
+		} else if isWord {
+			c.text(word)
+		}
+	}
+	return c.leave()
+}
+
+func (c *csvWriter) Frame(*Item, Role) error { return nil }
+
+// A quoteDoubler puts JSON into a quoted cell.
+type quoteDoubler struct{ to *output }
+
+func (q quoteDoubler) Write(text []byte) (int, error) {
+	q.to.buf = append(q.to.buf, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...)
+	return len(text), q.to.spill()
+}

@@ -1,0 +1,207 @@
+package codec
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/jsontree"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// InputError is a fault in the JSON that is being encoded.
+type InputError struct {
+	*diag.DataError
+	Pos diag.Pos
+}
+
+// Unwrap returns the fault without its position.
+func (e *InputError) Unwrap() error { return e.DataError }
+
+// Positioned returns the fault as one that is printed with its line of JSON.
+func (e *InputError) Positioned() *diag.Error {
+	return &diag.Error{Class: diag.Data, Pos: e.Pos, Path: e.Path, Message: e.Cause()}
+}
+
+// Encode returns the bytes for a JSON document: the encoded buffer, and then any
+// data region. name is for messages. Its error is an *InputError.
+func Encode(root *layout.Type, name string, text []byte) ([]byte, error) {
+	if err := refusePointer(text); err != nil {
+		return nil, pointAt(err, diag.Pos{Source: &diag.Source{Name: name}})
+	}
+	v, syntax := jsontree.Parse(name, text, diag.Data)
+	if syntax != nil {
+		return nil, &InputError{diag.Mismatch("a JSON document", syntax.Message), syntax.Pos}
+	}
+	data, err := newEncoder(root, len(text)).encode(v)
+	if err != nil {
+		return nil, pointAt(err, v.Pos())
+	}
+	return data, nil
+}
+
+// pointAt gives a fault a position, unless it has a nearer one.
+func pointAt(err error, pos diag.Pos) error {
+	if data, ok := err.(*diag.DataError); ok { //nolint:errorlint // one that is wrapped has its position
+		return &InputError{data, pos}
+	}
+	return err
+}
+
+// blame points a fault at a value, if that was given.
+func blame(err error, v jsontree.Value) error {
+	if !v.Exists() {
+		return err
+	}
+	return pointAt(err, v.Pos())
+}
+
+// An encoder writes values. One that does not exist stands for all zeros, which
+// is what a reserved field is unless it is given.
+type encoder struct {
+	*knowledge
+	root         *layout.Type
+	main, region *buffer
+	out          *buffer // one of those
+
+	tail      int64
+	regionEnd int64
+	reach     int64 // the end of the encoded buffer so far
+	inRegion  bool
+	// ending is the first value in the present input that needs that to end with it.
+	ending, rootEnding *ending
+	sums               []pendingSum
+}
+
+func newEncoder(root *layout.Type, jsonSize int) *encoder {
+	e := (&knowledge{allowance: newAllowance(jsonSize)}).encoder(root, false)
+	e.main.overlaps = root.Has(layout.HasAt)
+	return e
+}
+
+func (k *knowledge) encoder(root *layout.Type, dry bool) *encoder {
+	e := &encoder{knowledge: k, root: root, tail: root.Inner().End, ending: &ending{}}
+	e.main, e.region = &buffer{dry: dry, allowance: k.allowance}, &buffer{dry: dry, allowance: k.allowance}
+	e.out, e.rootEnding = e.main, e.ending
+	return e
+}
+
+func (e *encoder) encode(v jsontree.Value) ([]byte, error) {
+	end, err := e.value(e.root, 0, v, origin{})
+	if err != nil {
+		return nil, err
+	}
+	size := e.main.size()
+	if e.region.size() > 0 && size > max(end, e.tail, e.reach) {
+		return nil, fault(size, "fields with at, inside offset-indirect values, to lie within the encoded buffer", "one beyond it")
+	}
+	if err := e.settleSums(); err != nil {
+		return nil, err
+	}
+	if err := e.ending.check(e.main, size); err != nil {
+		return nil, err
+	}
+	if e.regionEnd == 0 {
+		return e.main.bytes, nil
+	}
+	start := layout.RegionStart(size)
+	data := slices.Grow(e.main.bytes, int(start+e.regionEnd-size))[:start]
+	return append(data, e.region.bytes...), nil
+}
+
+// value writes v at start, and returns where it ends.
+func (e *encoder) value(t *layout.Type, start int64, v jsontree.Value, in origin) (end int64, err error) {
+	switch {
+	case t.Size != layout.Unknown && (!v.Exists() || e.out.dry):
+		return e.out.put(start, t.Size, "")
+	case t.Kind.IsScalar() || t.Kind.IsBlob():
+		var value schema.Literal
+		if value, err = literal(t, v); err == nil {
+			end, err = e.leaf(t, start, value, v.Exists(), in.scope)
+		}
+	case t.Form == layout.Window:
+		end, err = e.window(t, start, v, in)
+	case t.Form == layout.Plain:
+		end, err = e.composite(t, start, v, in)
+	default:
+		end, err = e.collection(t, start, v, in.scope)
+	}
+	if err != nil {
+		return 0, blame(err, v)
+	}
+	return end, nil
+}
+
+func literal(t *layout.Type, v jsontree.Value) (schema.Literal, error) {
+	if !v.Exists() {
+		return schema.Literal{}, nil
+	}
+	value, err := t.Decl.Literal(v)
+	if err != nil {
+		return value, blame(err, v)
+	}
+	return value, nil
+}
+
+// window writes a struct or union that has a length, and pads it.
+func (e *encoder) window(t *layout.Type, start int64, v jsontree.Value, in origin) (int64, error) {
+	if t.Extent.IsRest() {
+		return e.value(t.Elem, start, v, in)
+	}
+	size, err := e.eval(keywordLength, t.Extent, start, in.scope)
+	if err != nil {
+		return 0, err
+	}
+	outer, inner := e.ending, &ending{}
+	e.ending = inner
+	used, err := e.value(t.Elem, start, v, in)
+	if e.ending = outer; err != nil {
+		return 0, err
+	}
+	if used-start > size {
+		return 0, fault(start, "at most the "+amount(size, "byte")+" of its length"+spelt(t.Extent), fmt.Sprint(used-start))
+	}
+	end, err := e.out.extend(start, size)
+	if err != nil {
+		return 0, err
+	}
+	return end, inner.check(e.out, end)
+}
+
+// spelt quotes an expression for a message, unless it is a constant.
+func spelt(e *layout.Expr) string {
+	if e.Constant() != layout.Unknown {
+		return ""
+	}
+	return " " + diag.Quote(e.String())
+}
+
+func (e *encoder) eval(keyword string, x *layout.Expr, start int64, in *frame) (int64, error) {
+	if n := x.Constant(); n != layout.Unknown {
+		return n, nil
+	}
+	return evaluate(keyword, x, start, func(ref *layout.Ref) (schema.Literal, error) { return e.lookUp(in, ref) })
+}
+
+// An ending is a value that would read differently if bytes followed it: one
+// whose count or length is "*", or a field left out whose if is.
+type ending struct {
+	what string // empty if there is none
+	at   int64
+	text bool // which zeros may follow
+}
+
+func (n *ending) claim(what string, at int64, text bool) {
+	if n.what == "" || at < n.at {
+		*n = ending{what, at, text}
+	}
+}
+
+// check compares the claim with where the input really ends.
+func (n *ending) check(b *buffer, end int64) error {
+	if n.what == "" || n.at == end || b.dry || n.text && b.bytes[n.at] == 0 {
+		return nil
+	}
+	return fault(n.at, "the input to end "+n.what, amount(end-n.at, "byte")+" after that")
+}

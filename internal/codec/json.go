@@ -1,0 +1,212 @@
+package codec
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// Style is a way to lay out JSON.
+type Style uint8
+
+// The styles.
+const (
+	Compact  Style = iota // one line
+	Indented              // for people
+	Lines                 // a line for each element of an array
+)
+
+// WriteJSON writes the value at a path, and a newline. It streams: after a
+// fault, w may have had the text before it, which for Lines is whole lines.
+func (s Source) WriteJSON(w io.Writer, path string, style Style) error {
+	if style == Lines {
+		if _, err := rowsAt(s.Root, path); err != nil {
+			return err
+		}
+	}
+	j := &jsonWriter{output: output{w: w}, style: style}
+	err := s.Walk(path, j)
+	if err == nil && style != Lines {
+		j.endRow()
+	}
+	return j.finish(err)
+}
+
+// NotArrayError says that a path leads to no array, where rows are wanted.
+type NotArrayError struct {
+	path string
+	t    *layout.Type
+}
+
+// Error names an array nearby, if there is one.
+func (e *NotArrayError) Error() string {
+	what := "the root"
+	if e.path != "" {
+		what = diag.Quote(e.path)
+	}
+	if inner, ok := firstArray(e.t); ok {
+		return fmt.Sprintf("%s is not an array, but %s is", what, diag.Quote(diag.Join(e.path, inner)))
+	}
+	return what + " is not an array"
+}
+
+func firstArray(t *layout.Type) (path string, ok bool) {
+	for _, f := range t.Inner().Fields {
+		if f.Type.Kind == schema.Array {
+			return f.Name, true
+		}
+	}
+	for _, f := range t.Inner().Fields {
+		if inner, ok := firstArray(f.Type); ok {
+			return diag.Join(f.Name, inner), true
+		}
+	}
+	return "", false
+}
+
+func rowsAt(root *layout.Type, path string) (*layout.Type, error) {
+	t, err := TypeAt(root, path)
+	if err == nil && t.Kind != schema.Array {
+		err = &NotArrayError{path, t}
+	}
+	return t, err
+}
+
+// scalarsPerLine is how many elements of an array of scalars share a line.
+const scalarsPerLine = 16
+
+type jsonWriter struct {
+	output
+	style  Style
+	levels []level
+}
+
+// A level is an object or array that is open.
+type level struct {
+	array, scalars bool
+	members        int64
+}
+
+func (j *jsonWriter) newline() {
+	if j.style == Indented {
+		j.buf = append(j.buf, '\n')
+		for range j.levels {
+			j.buf = append(j.buf, "  "...)
+		}
+	}
+}
+
+// inRows reports whether the next value is a line of its own.
+func (j *jsonWriter) inRows() bool { return j.style == Lines && len(j.levels) == 1 }
+
+// begin writes what comes before a value.
+func (j *jsonWriter) begin(step *layout.Selector) {
+	if len(j.levels) == 0 || j.inRows() {
+		return
+	}
+	parent := &j.levels[len(j.levels)-1]
+	if parent.members > 0 {
+		j.buf = append(j.buf, ',')
+	}
+	switch {
+	case !parent.scalars || parent.members > 0 && parent.members%scalarsPerLine == 0:
+		j.newline()
+	case parent.members > 0:
+		j.space()
+	}
+	if parent.members++; !parent.array {
+		j.quoted(nameOf(step))
+		j.buf = append(j.buf, ':')
+		j.space()
+	}
+}
+
+func (j *jsonWriter) space() {
+	if j.style == Indented {
+		j.buf = append(j.buf, ' ')
+	}
+}
+
+// end follows a value.
+func (j *jsonWriter) end() error {
+	if j.inRows() {
+		j.endRow()
+	}
+	return j.spill()
+}
+
+func (j *jsonWriter) quoted(text string) {
+	j.buf = append(j.buf, '"')
+	j.escaped(text, `\"`, `\\`)
+	j.buf = append(j.buf, '"')
+}
+
+func (j *jsonWriter) Open(item *Item) error {
+	j.begin(&item.Step)
+	next := level{array: item.Type.Kind == schema.Array}
+	next.scalars = next.array && item.Type.Elem.Kind.IsScalar()
+	if j.levels = append(j.levels, next); !j.inRows() {
+		j.buf = append(j.buf, next.brackets()[0])
+	}
+	return nil
+}
+
+func (l level) brackets() string {
+	if l.array {
+		return "[]"
+	}
+	return "{}"
+}
+
+func (j *jsonWriter) Close(int64) error {
+	if j.inRows() {
+		return nil
+	}
+	last := j.levels[len(j.levels)-1]
+	if j.levels = j.levels[:len(j.levels)-1]; last.members > 0 && !last.scalars {
+		j.newline()
+	}
+	j.buf = append(j.buf, last.brackets()[1])
+	return j.end()
+}
+
+func (j *jsonWriter) Leaf(item *Item) error {
+	if j.begin(&item.Step); item.Step.Bits != nil {
+		j.buf = strconv.AppendUint(j.buf, item.Value.Raw, 10)
+	} else {
+		j.value(item.Type, item.Bytes)
+	}
+	return j.end()
+}
+
+func (j *jsonWriter) Frame(*Item, Role) error { return nil }
+
+// value writes the leaf that takes all of b.
+func (j *jsonWriter) value(t *layout.Type, b []byte) {
+	switch {
+	case t.Kind.IsScalar():
+		text, word, isWord := appendScalar(j.buf, t, load(b, t.BigEndian))
+		if j.buf = text; isWord {
+			j.quoted(word)
+		}
+	case t.Kind == schema.Bytes:
+		j.buf = append(j.buf, '"')
+		j.hex(b)
+		j.buf = append(j.buf, '"')
+	default:
+		j.quoted(literalOf(t, b).Text)
+	}
+}
+
+// LeafJSON returns a leaf's value as JSON that is safe to print.
+func LeafJSON(item *Item) string {
+	var text strings.Builder
+	j := jsonWriter{output: output{w: &text}}
+	_ = j.Leaf(item) // a Builder takes everything
+	return text.String() + string(j.buf)
+}

@@ -1,0 +1,123 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// load returns the scalar that is all of b.
+func load(b []byte, bigEndian bool) schema.Raw {
+	var raw schema.Raw
+	switch len(b) {
+	case 1:
+		return schema.Raw(b[0])
+	case 2:
+		raw = schema.Raw(binary.LittleEndian.Uint16(b))
+	case 4:
+		raw = schema.Raw(binary.LittleEndian.Uint32(b))
+	default:
+		raw = binary.LittleEndian.Uint64(b)
+	}
+	if bigEndian {
+		return bits.ReverseBytes64(raw) >> (64 - 8*len(b))
+	}
+	return raw
+}
+
+// store makes raw the scalar that is all of b.
+func store(b []byte, raw schema.Raw, bigEndian bool) {
+	if bigEndian {
+		raw = bits.ReverseBytes64(raw) >> (64 - 8*len(b))
+	}
+	for i := range b {
+		b[i] = byte(raw >> (8 * i))
+	}
+}
+
+// borrow returns b as a string without a copy, so that a huge value costs no
+// heap. That is sound while b does not change: whatever outlives a walk is cloned.
+func borrow(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func isZero(b []byte) bool {
+	for _, c := range b {
+		if c != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// literalOf returns the value of a leaf that takes all of b.
+func literalOf(t *layout.Type, b []byte) schema.Literal {
+	if t.Kind.IsScalar() {
+		return schema.Literal{Raw: load(b, t.BigEndian)}
+	}
+	if t.ZeroEnded() {
+		b, _, _ = bytes.Cut(b, []byte{0})
+	}
+	return schema.Literal{Text: borrow(b)}
+}
+
+func (r *reader) scalar(t *layout.Type, start int64) (int64, error) {
+	end, err := r.take(start, t.Size)
+	if err != nil {
+		return 0, err
+	}
+	return end, r.leaf(t, start, r.input[start:end])
+}
+
+// leaf checks a value that takes all of b, and tells the visitor.
+func (r *reader) leaf(t *layout.Type, start int64, b []byte) error {
+	value := literalOf(t, b)
+	if constrained(t, r.depth) {
+		if err := checkLeaf(t, value, r.depth); err != nil {
+			return placed(start, err)
+		}
+	}
+	if r.visitor == nil {
+		return nil
+	}
+	r.item.Type, r.item.Start, r.item.Bytes, r.item.Value = t, start, b, value
+	return r.visitor.Leaf(&r.item)
+}
+
+// constrained reports whether checkLeaf can fail.
+func constrained(t *layout.Type, d depth) bool {
+	return t.Kind == schema.Boolean || t.Kind == schema.Enum || t.Kind.IsText() ||
+		t.Decl.Const != nil || d == verifying && t.Decl.Limited()
+}
+
+func checkLeaf(t *layout.Type, value schema.Literal, d depth) *diag.DataError {
+	switch n := t.Decl; {
+	case n.Const != nil && *n.Const != value:
+		return diag.Mismatch(n.Describe(*n.Const), n.Describe(value))
+	case t.Kind == schema.Boolean && value.Raw > 1:
+		return diag.Mismatch("a Boolean, 0 or 1", n.Describe(value))
+	case t.Kind == schema.Enum && value.Raw >= schema.Raw(len(n.Names.List)):
+		return diag.Mismatch(fmt.Sprintf("an Enum index below %d", len(n.Names.List)), n.Describe(value))
+	case t.Kind.IsText() && !utf8.ValidString(value.Text):
+		return notText(value.Text)
+	case d == verifying:
+		return n.CheckLimits(value)
+	}
+	return nil
+}
+
+func notText(s string) *diag.DataError {
+	valid := 0
+	for {
+		r, size := utf8.DecodeRuneInString(s[valid:])
+		if r == utf8.RuneError && size <= 1 {
+			return diag.Mismatch("UTF-8 text", fmt.Sprintf("the byte %#02x after %s of it", s[valid], amount(int64(valid), "byte")))
+		}
+		valid += size
+	}
+}

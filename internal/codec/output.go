@@ -1,0 +1,134 @@
+package codec
+
+import (
+	"encoding/hex"
+	"io"
+	"math"
+	"strconv"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// bufferSize is how much text gathers before it is written.
+const bufferSize = 64 << 10
+
+// An output is text on its way to a writer. It appends to a slice, which
+// strconv can do without a copy, and can take back a row that was not finished.
+type output struct {
+	w    io.Writer
+	buf  []byte
+	rows int // how much of buf is whole rows
+	err  error
+}
+
+// spill writes the buffer if it is full, and returns the writer's error so far.
+// It holds back an unfinished row unless that is long.
+func (o *output) spill() error {
+	if len(o.buf) >= bufferSize {
+		if len(o.buf)-o.rows >= bufferSize {
+			o.rows = len(o.buf)
+		}
+		o.flush()
+	}
+	return o.err
+}
+
+func (o *output) flush() {
+	if o.err == nil && o.rows > 0 {
+		_, o.err = o.w.Write(o.buf[:o.rows])
+	}
+	o.buf, o.rows = o.buf[:copy(o.buf, o.buf[o.rows:])], 0
+}
+
+func (o *output) endRow() {
+	o.buf = append(o.buf, '\n')
+	o.rows = len(o.buf)
+}
+
+// finish writes the whole rows, and returns the first error of the walk and the writer.
+func (o *output) finish(err error) error {
+	if o.flush(); err != nil {
+		return err
+	}
+	return o.err
+}
+
+func (o *output) hex(b []byte) {
+	for len(b) > 0 && o.spill() == nil {
+		n := min(len(b), bufferSize)
+		o.buf, b = hex.AppendEncode(o.buf, b[:n]), b[n:]
+	}
+}
+
+// escaped writes UTF-8 text so that nothing in it can move a terminal's cursor
+// or reorder a line, with JSON's escapes. quote and backslash replace those two.
+func (o *output) escaped(text, quote, backslash string) {
+	for _, r := range text {
+		switch {
+		case r == '"':
+			o.buf = append(o.buf, quote...)
+		case r == '\\':
+			o.buf = append(o.buf, backslash...)
+		case ' ' <= r && r <= '~':
+			o.buf = append(o.buf, byte(r))
+		case unicode.IsGraphic(r):
+			o.buf = utf8.AppendRune(o.buf, r)
+		default:
+			o.buf = appendEscape(o.buf, r)
+		}
+		if len(o.buf) >= bufferSize && o.spill() != nil {
+			return
+		}
+	}
+}
+
+func appendEscape(dst []byte, r rune) []byte {
+	switch r {
+	case '\n':
+		return append(dst, `\n`...)
+	case '\r':
+		return append(dst, `\r`...)
+	case '\t':
+		return append(dst, `\t`...)
+	}
+	for _, unit := range utf16.AppendRune(make([]uint16, 0, 2), r) {
+		dst = hex.AppendEncode(append(dst, `\u`...), []byte{byte(unit >> 8), byte(unit)})
+	}
+	return dst
+}
+
+// appendScalar appends a scalar's JSON. One that is a word, such as a name or
+// NaN, it returns instead, for the caller to quote in its own way.
+func appendScalar(dst []byte, t *layout.Type, raw schema.Raw) (text []byte, word string, isWord bool) {
+	if names := t.Decl.Names; names != nil {
+		if word, ok := names.Name(raw); ok {
+			return dst, word, true
+		}
+	}
+	switch kind := t.Kind; {
+	case kind.IsSigned():
+		return strconv.AppendInt(dst, kind.Signed(raw), 10), "", false
+	case kind == schema.Boolean:
+		return strconv.AppendBool(dst, raw != 0), "", false
+	case !kind.IsFloat():
+		return strconv.AppendUint(dst, raw, 10), "", false
+	}
+	switch f := t.Kind.Float(raw); {
+	case math.IsNaN(f):
+		return dst, "NaN", true
+	case math.IsInf(f, 1):
+		return dst, "Infinity", true
+	case math.IsInf(f, -1):
+		return dst, "-Infinity", true
+	case f == 0 && math.Signbit(f):
+		return append(dst, "-0.0"...), "", false // many readers take -0 for an integer, and lose the sign
+	default:
+		return jsontext.AppendFloat(dst, f, max(t.Kind.Bits(), schema.Float32.Bits())), "", false
+	}
+}

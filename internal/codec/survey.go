@@ -1,0 +1,97 @@
+package codec
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"unsafe"
+
+	"github.com/offsetmap/offsetmap/internal/layout"
+)
+
+// shortcutStep is how many data-sized elements or Record entries a View
+// measures at most on its way to one.
+const shortcutStep = 16
+
+// A shortcut is what the first pass over a long array or Record has learnt.
+type shortcut struct {
+	end    int64
+	starts []int64          // of every shortcutStep'th element after the first
+	keys   map[string]int64 // where each value starts
+}
+
+type shortcuts map[shortcutKey]*shortcut
+
+type shortcutKey struct {
+	t     *layout.Type
+	start int64
+	input span
+}
+
+// addresses returns where b lies in memory, so that parts of the data and of a
+// region compare, even if the caller has made them overlap. The numbers never
+// become pointers again, and bytes that a View holds do not move.
+func addresses(b []byte) span {
+	start := int64(uintptr(unsafe.Pointer(unsafe.SliceData(b))))
+	return span{start, start + int64(len(b))}
+}
+
+func (r *reader) shortcut(t *layout.Type, start int64) *shortcut {
+	if r.shortcuts == nil {
+		return nil
+	}
+	return r.shortcuts[shortcutKey{t, start, addresses(r.input)}]
+}
+
+func (r *reader) keep(t *layout.Type, start int64, s *shortcut) {
+	// Where values can share bytes, their place does not tell their scope.
+	if t.Has(layout.NeedsScope) && r.Root.Has(layout.HasAt|layout.HasIndirect) {
+		return
+	}
+	if r.survey.shortcuts == nil {
+		r.survey.shortcuts = shortcuts{}
+	}
+	r.survey.shortcuts[shortcutKey{t, start, addresses(r.input)}] = s
+}
+
+// A survey is what a View learns when it checks its data.
+type survey struct {
+	shortcuts shortcuts
+	covered   []span // the addresses of the root, and of the values that offsets lead to
+}
+
+func (s *survey) cover(b []byte) {
+	switch next, last := addresses(b), len(s.covered)-1; {
+	case len(b) == 0:
+	case last >= 0 && s.covered[last].end == next.start:
+		s.covered[last].end = next.end
+	default:
+		s.covered = append(s.covered, next)
+	}
+}
+
+// shared returns the addresses that belong to more than one value, in order.
+func (s *survey) shared() spanSet {
+	slices.SortFunc(s.covered, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var shared spanSet
+	var reach int64
+	for _, next := range s.covered {
+		both, last := span{next.start, min(next.end, reach)}, len(shared)-1
+		switch reach = max(reach, next.end); {
+		case both.start >= both.end:
+		case last >= 0 && both.start <= shared[last].end:
+			shared[last].end = max(shared[last].end, both.end)
+		default:
+			shared = append(shared, both)
+		}
+	}
+	return shared
+}
+
+// A spanSet is spans in order that do not touch.
+type spanSet []span
+
+func (set spanSet) overlaps(s span) bool {
+	i := sort.Search(len(set), func(i int) bool { return set[i].end > s.start })
+	return i < len(set) && set[i].overlaps(s)
+}

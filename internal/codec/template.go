@@ -1,0 +1,134 @@
+package codec
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// A template is the JSON of one array element with its leaves cut out. Filling
+// it in for the next elements saves finding their fields and spelling the keys.
+type template struct {
+	gaps   []gap
+	last   string // the text after the last gap
+	blanks []span // reserved fields, which must be zero for it to apply
+}
+
+type gap struct {
+	before string
+	t      *layout.Type
+	at     span // in the element
+}
+
+// A template pays for its making from this many elements on.
+const leastForTemplate = 8
+
+// Run writes elements from a template where their keys are the same.
+func (j *jsonWriter) Run(run Run) error {
+	var form template
+	if run.Count < leastForTemplate || !j.record(&form, run.slice(0, 1)) {
+		return run.Walk(elementwise{j})
+	}
+	stride := run.Array.Stride
+	for i, rest := int64(0), run.Input[run.Start:]; i < run.Count; i, rest = i+1, rest[stride:] {
+		if !form.applies(rest) {
+			if err := run.slice(i, 1).Walk(elementwise{j}); err != nil {
+				return err
+			}
+			continue
+		}
+		j.begin(nil)
+		for k := range form.gaps {
+			g := &form.gaps[k]
+			j.buf = append(j.buf, g.before...)
+			j.value(g.t, rest[g.at.start:g.at.end])
+		}
+		j.buf = append(j.buf, form.last...)
+		if err := j.end(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// elementwise hides a visitor's Run, so that it is not offered what it has just passed on.
+type elementwise struct{ Visitor }
+
+func (t *template) applies(element []byte) bool {
+	for _, blank := range t.blanks {
+		if !isZero(element[blank.start:blank.end]) {
+			return false
+		}
+	}
+	return true
+}
+
+// record makes a template from a run of one element, if its keys do not depend on its data.
+func (j *jsonWriter) record(form *template, sample Run) bool {
+	rec := &recorder{form: form, origin: sample.Start}
+	rec.w, rec.style = &rec.text, j.style
+	if j.style == Lines {
+		rec.style = Compact
+	}
+	// The same depth gives the same indent. As the first of a line of scalars,
+	// the element itself has nothing before it.
+	rec.levels = make([]level, len(j.levels))
+	rec.levels[len(j.levels)-1] = level{array: true, scalars: true}
+	if sample.Walk(elementwise{rec}) != nil {
+		return false
+	}
+	form.last = rec.cut()
+	return true
+}
+
+var errVaries = errors.New("the keys vary")
+
+// A recorder writes JSON but for the leaves.
+type recorder struct {
+	jsonWriter
+	text   strings.Builder
+	form   *template
+	origin int64
+}
+
+// cut returns the text since the last cut.
+func (r *recorder) cut() string {
+	text := r.text.String() + string(r.buf)
+	r.text.Reset()
+	r.buf = r.buf[:0]
+	return text
+}
+
+func (r *recorder) rangeOf(item *Item) span {
+	return span{item.Start - r.origin, item.Start - r.origin + int64(len(item.Bytes))}
+}
+
+func varies(item *Item) bool {
+	return item.Type.Kind == schema.Union || item.Type.Kind == schema.Record || item.Step.Field != nil && item.Step.Field.Decl.Reserved
+}
+
+func (r *recorder) Open(item *Item) error {
+	if varies(item) {
+		return errVaries
+	}
+	return r.jsonWriter.Open(item)
+}
+
+func (r *recorder) Leaf(item *Item) error {
+	if varies(item) {
+		return errVaries
+	}
+	r.begin(&item.Step)
+	r.form.gaps = append(r.form.gaps, gap{r.cut(), item.Type, r.rangeOf(item)})
+	return nil
+}
+
+func (r *recorder) Frame(item *Item, role Role) error {
+	if role != Blank {
+		return errVaries
+	}
+	r.form.blanks = append(r.form.blanks, r.rangeOf(item))
+	return nil
+}

@@ -1,0 +1,102 @@
+package codec
+
+import (
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// A Visitor is told of values in the schema's order, each once it has passed
+// its own checks. The Item is valid during the call. An error ends the walk.
+type Visitor interface {
+	// Open begins a struct, union, Array or Record.
+	Open(item *Item) error
+	// Close ends the latest of those that is open, where its bytes end.
+	Close(end int64) error
+	// Leaf is a scalar, String, Bytes or Timestamp.
+	Leaf(item *Item) error
+	// Frame is bytes that hold no value of their own.
+	Frame(item *Item, role Role) error
+}
+
+// Item is a value at its place.
+type Item struct {
+	// Step leads to it from its parent. It is the zero Selector for the value at
+	// which the walk starts, unless that is a run of bits.
+	Step  layout.Selector
+	Type  *layout.Type
+	Start int64
+	// Bytes is all that a leaf or a frame takes.
+	Bytes []byte
+	// Value is a leaf's. Its Text points into the data.
+	Value schema.Literal
+}
+
+// Role says what the bytes of a frame are for.
+type Role string
+
+// The roles. Those that are a number have it as the Item's Value.
+const (
+	Length Role = "length"
+	Count  Role = "count"
+	Offset Role = "offset"        // of an offset-indirect value
+	Key    Role = "key"           // of a Record's entry, with its length
+	Tag    Role = "discriminator" // a byte discriminator that the variant's key stands for
+	Blank  Role = "reserved"      // a reserved field that is all zeros
+)
+
+// A RunVisitor takes the elements of an array many at a time, where each of
+// them reads without its surroundings.
+type RunVisitor interface {
+	Visitor
+	Run(run Run) error
+}
+
+// Run is consecutive elements that have been checked.
+type Run struct {
+	Array        *layout.Type
+	First, Count int64
+	// Start is where the first of them lies in Input.
+	Start int64
+	Input []byte
+}
+
+// Walk tells v about each element.
+func (run Run) Walk(v Visitor) error {
+	r := Source{Root: run.Array, Data: run.Input}.reader()
+	r.pass = pass{depth: checking, visitor: v}
+	for i := range run.Count {
+		if _, err := r.element(run.Array, run.First+i, run.Start+run.Array.Span(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// slice returns count of the run's elements, after the first skip.
+func (run Run) slice(skip, count int64) Run {
+	run.First, run.Start, run.Count = run.First+skip, run.Start+run.Array.Span(skip), count
+	return run
+}
+
+func (r *reader) open(t *layout.Type, start int64) error {
+	if r.visitor == nil {
+		return nil
+	}
+	r.item.Type, r.item.Start = t, start
+	return r.visitor.Open(&r.item)
+}
+
+func (r *reader) close(end int64) (int64, error) {
+	if r.visitor == nil {
+		return end, nil
+	}
+	return end, r.visitor.Close(end)
+}
+
+func (r *reader) frame(role Role, t *layout.Type, start, end int64, value schema.Raw) error {
+	if r.visitor == nil {
+		return nil
+	}
+	r.item.Type, r.item.Start, r.item.Bytes, r.item.Value = t, start, r.input[start:end], schema.Literal{Raw: value}
+	return r.visitor.Frame(&r.item, role)
+}

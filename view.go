@@ -1,0 +1,75 @@
+package offsetmap
+
+import "github.com/offsetmap/offsetmap/internal/codec"
+
+// A View gets and sets values by path, in bytes that it does not copy.
+// Goroutines may share one while none of them calls [View.Set].
+//
+// A path may also end in a run of bits, as in "flags.dirty", and go through a
+// Record by key, as in "labels.color".
+type View struct{ checked *codec.View }
+
+// A ViewOption changes how [Map.View] reads its data.
+type ViewOption struct{ apply func(*codec.Source) }
+
+// WithRegion supplies the data region that offset-indirect values point into.
+// Without it the region follows the encoded buffer, as [Map.FromJSON] writes it.
+func WithRegion(region []byte) ViewOption {
+	if region == nil {
+		region = []byte{}
+	}
+	return ViewOption{func(s *codec.Source) { s.Region = region }}
+}
+
+// View checks data once: every bound, const, checksum, Boolean, Enum,
+// discriminator and text. Its error is a [*DataError]. An array that has none of
+// these in its elements costs nothing to check, however long it is.
+func (m *Map) View(data []byte, opts ...ViewOption) (*View, error) {
+	source := codec.Source{Root: m.compiled.Root, Data: data}
+	for _, opt := range opts {
+		if opt.apply != nil {
+			opt.apply(&source)
+		}
+	}
+	checked, err := codec.NewView(source)
+	if err != nil {
+		return nil, publicError(err)
+	}
+	return &View{checked}, nil
+}
+
+// Get returns the value at a path:
+//
+//	an integer, Float32, Float64   its Go type, such as uint16
+//	Float16, BFloat16              float32
+//	a run of bits                  uint64
+//	Boolean                        bool
+//	Enum, String, Timestamp        string
+//	Bytes                          []byte, which aliases the data
+//	Array                          []any
+//	Struct, Union, Record          map[string]any, with the keys that JSON has
+//
+// A field that is absent, a variant that is not active, and an index or key
+// that the data does not have are each a [*DataError].
+func (v *View) Get(path string) (any, error) {
+	value, err := v.checked.Get(path)
+	return value, publicError(err)
+}
+
+// Set changes the value at a path, and computes again the checksums that cover
+// it. It takes what [View.Get] returns, a number of any type that fits, one of
+// an integer's names, and any slice or map of these. Members that a map leaves
+// out stay as they are.
+//
+// A value outside the schema's limits is a [*DataError], and so is one that
+// would change a size, a place, whether a field is present or which variant is
+// active. After an error the bytes are as they were.
+func (v *View) Set(path string, value any) error { return publicError(v.checked.Set(path, value)) }
+
+// Range returns where the value at a path lies. Unlike [Map.Get] it follows a
+// length prefix, or an offset and a length, and returns the bytes they stand
+// for. Under [WithRegion], a range in the region counts from the region's start.
+func (v *View) Range(path string) (Range, error) {
+	part, err := v.checked.Part(path)
+	return Range{part.Start, part.Start + int64(len(part.Bytes))}, publicError(err)
+}
