@@ -3,6 +3,7 @@ package codec
 import (
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/offsetmap/offsetmap/internal/diag"
 	"github.com/offsetmap/offsetmap/internal/jsontree"
@@ -138,7 +139,7 @@ func (k *knowledge) usersOf(scope *layout.Type, ref *layout.Ref) []*layout.Field
 		return users[ref]
 	}
 	users := map[*layout.Ref][]*layout.Field{}
-	for _, f := range append(scope.Fields[:len(scope.Fields):len(scope.Fields)], variantFields(scope)...) {
+	for _, f := range membersIn(scope) {
 		impliedBy(f.Type, func(r *layout.Ref) {
 			if n := len(users[r]); n == 0 || users[r][n-1] != f {
 				users[r] = append(users[r], f)
@@ -148,6 +149,9 @@ func (k *knowledge) usersOf(scope *layout.Type, ref *layout.Ref) []*layout.Field
 	remember(&k.users, scope, users)
 	return users[ref]
 }
+
+// membersIn returns the fields of a struct or union, and then its variants.
+func membersIn(t *layout.Type) []*layout.Field { return slices.Concat(t.Fields, variantFields(t)) }
 
 func variantFields(t *layout.Type) (fields []*layout.Field) {
 	if t.Union != nil {

@@ -61,7 +61,7 @@ func firstArray(t *layout.Type) (path string, ok bool) {
 			return f.Name, true
 		}
 	}
-	for _, f := range t.Inner().Fields {
+	for _, f := range membersIn(t.Inner()) {
 		if inner, ok := firstArray(f.Type); ok {
 			return diag.Join(f.Name, inner), true
 		}

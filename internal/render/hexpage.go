@@ -127,8 +127,9 @@ func (h *hexPage) finish(fault *diag.DataError) error {
 	if fault.Path == "" {
 		label = "stopped: " + fault.Cause()
 	}
-	if at == size {
+	if at == size || at < h.done { // there are no bytes, or they have been shown
 		fmt.Fprintln(h.out, Red.Paint(fmt.Sprintf("%0*x  %s", h.digits, at, diag.Printable(label)), h.color))
+		h.gap(size, "not read")
 	} else {
 		h.brief(piece{start: at, end: size, value: label, style: Red, text: true})
 	}
