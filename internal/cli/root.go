@@ -17,6 +17,7 @@ func commands() []*cobra.Command {
 		setCommand(),
 		verifyCommand(),
 		formatsCommand(),
+		genCommand(),
 	}
 }
 

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offsetmap/offsetmap/internal/gen"
+	"github.com/offsetmap/offsetmap/internal/gen/golang"
+	"github.com/offsetmap/offsetmap/internal/mapped"
+)
+
+var languages = map[string]func(gen.Input) ([]byte, error){
+	"go": golang.Generate,
+}
+
+func genCommand() *cobra.Command {
+	var flags schemaFlags
+	var input gen.Input
+	var language, output string
+	var check bool
+	cmd := &cobra.Command{
+		Use:   "gen SCHEMA --lang LANGUAGE",
+		Short: "Generate accessors",
+		Long: `Generate one file of accessors for the root and for every struct of its $defs,
+or with --type for one struct and those that it uses.`,
+		Example: `  offsetmap gen edge.json --lang go --package graph -o edge_gen.go
+  offsetmap gen edge.json --lang go --package graph -o edge_gen.go --check
+  offsetmap gen elf --type Header --lang go --package main`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if language == "go" && input.Package == "" {
+				if input.Package = os.Getenv("GOPACKAGE"); input.Package == "" {
+					return usagef("--lang go needs --package, except under go generate")
+				}
+			}
+			toStdout := output == "" || output == stdinArg
+			if check && toStdout {
+				return usagef("--check needs the file to check, given with -o")
+			}
+			if !toStdout && sameFile(args[0], output) {
+				return usagef("-o would overwrite the schema")
+			}
+			flags.Defs, input.File = true, args[0]
+			if input.Layout, err = flags.compile(cmd, args[0]); err != nil {
+				return err
+			}
+			code, err := languages[language](input)
+			switch {
+			case err != nil:
+			case toStdout:
+				_, err = cmd.OutOrStdout().Write(code)
+			case check:
+				err = checkFresh(output, code)
+			case checkFresh(output, code) != nil: // a fresh file keeps its time, for make
+				err = mapped.WriteFile(output, func(f *os.File) error {
+					_, err := f.Write(code)
+					return err
+				})
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	choiceFlag(cmd, &language, "lang", "the language to generate", slices.Sorted(maps.Keys(languages))...)
+	_ = cmd.MarkFlagRequired("lang") // it has just been declared
+	cmd.Flags().StringVar(&input.Package, "package", "", "the `PACKAGE` to declare (under go generate, the current one)")
+	cmd.Flags().StringVar(&input.Prefix, "prefix", "", "put `WORD` before the name of every type")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` and not to standard output")
+	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if FILE is stale")
+	return cmd
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// checkFresh fails unless a regular file holds code, with either kind of line end.
+func checkFresh(path string, code []byte) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s has not been generated; run the same command without --check", path)
+	}
+	old, err := os.ReadFile(path)
+	if err == nil && !bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), code) {
+		return fmt.Errorf("%s is stale; run the same command without --check", path)
+	}
+	return err
+}

@@ -1,0 +1,109 @@
+package support
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// xNowhere is the offset of an error that has no place in the input.
+const xNowhere = -1 << 63
+
+// xError says that bytes or a value do not fit the schema.
+type xError struct {
+	path    string
+	offset  int64
+	problem string
+	short   bool
+}
+
+func (e *xError) Error() string {
+	message := e.problem
+	if e.offset != xNowhere {
+		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+	}
+	if e.path != "" {
+		message = e.path + ": " + message
+	}
+	return message
+}
+
+// Is lets a caller tell input that ends too soon from input that is wrong.
+func (e *xError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+
+func xErrorf(path string, offset int64, format string, args ...any) error {
+	return &xError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
+}
+
+func xTooShort(path string, offset, need, have int64) error {
+	return &xError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+}
+
+// xMismatch reports a value. It copies what it shows, so that the input need
+// not be on the heap.
+func xMismatch[T any](path string, offset int64, expected string, found T) error {
+	const longest = 64
+	switch text := any(found).(type) {
+	case string:
+		return xErrorf(path, offset, "expected %s, found %q", expected, strings.Clone(text[:min(len(text), longest)]))
+	case []byte:
+		return xErrorf(path, offset, "expected %s, found %q", expected, string(text[:min(len(text), longest)]))
+	}
+	return xErrorf(path, offset, "expected %s, found %v", expected, found)
+}
+
+// xWithin makes an error inside a field, which starts at offset, one of the
+// value around it.
+func xWithin(err error, name string, offset int64) error {
+	e := err.(*xError)
+	if name != "" && e.path != "" && e.path[0] != '[' {
+		name += "."
+	}
+	e.path = name + e.path
+	if offset == xNowhere {
+		e.offset = xNowhere
+	} else if e.offset != xNowhere {
+		e.offset += offset
+	}
+	return e
+}
+
+// xElement returns the path of an array's element.
+func xElement[I int | int64](name string, i I) string {
+	return name + "[" + strconv.FormatInt(int64(i), 10) + "]"
+}
+
+// xCheckIndex panics as a slice of n elements would.
+func xCheckIndex(i int, n int64) {
+	if i < 0 || int64(i) >= n {
+		panic(fmt.Sprintf("index out of range [%d] with length %d", i, n))
+	}
+}
+
+// xStatus keeps the first error of a pass, so that its steps need not each be checked.
+type xStatus struct{ err error }
+
+func (s *xStatus) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+// leave puts a name on the path of an error, if all was well on entering it.
+func (s *xStatus) leave(name string, wasWell bool) {
+	if wasWell && s.err != nil {
+		s.err = xWithin(s.err, name, 0)
+	}
+}
+
+// xKeys is the keys of a Record so far.
+type xKeys map[string]bool
+
+func (seen xKeys) admit(name string, offset int64, key string) error {
+	if seen[key] || strings.ToValidUTF8(key, "") != key {
+		return xMismatch(name, offset, "a key that is UTF-8 and not repeated", key)
+	}
+	seen[key] = true
+	return nil
+}

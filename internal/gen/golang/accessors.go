@@ -1,0 +1,133 @@
+package golang
+
+import (
+	"slices"
+
+	"github.com/offsetmap/offsetmap/internal/gen"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// accessors declares the getters and setters of a field.
+func (g *generator) accessors(t *layout.Type, f *layout.Field) {
+	if g.flat(t) && !g.flat(f.Type) {
+		g.openMethod(t, f)
+	}
+	if f.Decl.Reserved {
+		return
+	}
+	name, p := g.fields[f].public, g.member(g.self(t), t, f)
+	g.doc(name, "returns", f.Name+returnsWhat(g.direct(f.Type), f), f.Decl.Description)
+	g.getter(t, f, name, g.accessType(f.Type), p.value)
+	if g.settable(t, f) {
+		g.doc("Set"+name, "sets", f.Name+setsWhat(f))
+		g.setter(t, f, name, g.valueType(f.Type), func() { g.set(f.Type, p, "value") })
+	}
+	for _, run := range f.Type.Decl.Bits {
+		g.bitAccessors(t, f, run, p)
+	}
+}
+
+func returnsWhat(direct bool, f *layout.Field) string {
+	text := ""
+	if direct && !f.Type.Kind.IsScalar() {
+		text = ", in place"
+	}
+	if f.If != nil {
+		text += ", and whether it is present"
+	}
+	return text + "."
+}
+
+func setsWhat(f *layout.Field) string {
+	switch {
+	case f.Type.ZeroEnded():
+		return ", unless the text is too long, has a zero byte or is not UTF-8."
+	case f.If != nil:
+		return " if it is present, and reports whether it is."
+	}
+	return "."
+}
+
+// assignable reports whether a direct value can be replaced in place by any other.
+func (g *generator) assignable(t *layout.Type) bool {
+	return t.Decl.Const == nil && (t.Kind.IsScalar() || t.ZeroEnded() || t.Kind == schema.Bytes && g.flat(t))
+}
+
+// settable reports whether a field has a setter. A view has none for a field
+// that decides where others lie.
+func (g *generator) settable(t *layout.Type, f *layout.Field) bool {
+	isTag := t.Union != nil && t.Union.Source == layout.TagByte
+	return g.assignable(f.Type) && f.Checksum == nil && (g.flat(t) || len(f.Defines) == 0 && !isTag)
+}
+
+// set prints the body of a setter for an assignable value.
+func (g *generator) set(t *layout.Type, p place, value string) {
+	switch {
+	case t.Kind.IsScalar():
+		g.putScalar(t, p.bytes, value)
+	case t.ZeroEnded():
+		g.p("return $SetText(%s, %s, %s)", p.label, p.bytes, value)
+	default:
+		g.p("copy(%s, %s[:])", p.bytes, value)
+	}
+}
+
+// setResult returns the result type of the setter whose body set prints.
+func setResult(t *layout.Type) string {
+	if t.ZeroEnded() {
+		return "error"
+	}
+	return ""
+}
+
+// claimMethod declares a method that belongs to a field or variant of t.
+func (g *generator) claimMethod(t *layout.Type, f *layout.Field, name string) string {
+	if g.methods[t] == nil {
+		g.methods[t] = gen.NewScope(&g.faults)
+	}
+	return g.methods[t].Claim(name, f.Decl)
+}
+
+func (g *generator) getter(t *layout.Type, f *layout.Field, name, result, value string) {
+	if f.If != nil {
+		result, value = g.f("(%s, bool)", result), join(value, g.presence(f))
+	}
+	g.p("%s { return %s }", g.method(t, "%s() %s", g.claimMethod(t, f, name), result), value)
+}
+
+func (g *generator) setter(t *layout.Type, f *layout.Field, name, parameter string, body func()) {
+	result := setResult(f.Type)
+	if result == "" && f.If != nil {
+		result = "bool"
+	}
+	g.block(g.method(t, "%s(value %s) %s", g.claimMethod(t, f, "Set"+name), parameter, result), func() {
+		if result == "error" && f.If != nil {
+			g.p("if !%s {\nreturn $Errorf(%s, $Nowhere, \"expected a field that is present\")\n}", g.presence(f), label(f.Name))
+		}
+		if body(); result == "bool" {
+			g.p("return %s", g.presence(f))
+		}
+	})
+}
+
+func (g *generator) bitAccessors(t *layout.Type, f *layout.Field, run schema.BitRun, p place) {
+	name := exported(slices.Concat(gen.FieldWords(f), gen.Split(run.Name)))
+	if slices.Contains(methodNames, name) {
+		name += fieldSuffix
+	}
+	stem, raw := g.fieldStem(t, f)+pascal(gen.Split(run.Name)), g.getRaw(f.Type, p.bytes)
+	result, value, bits := rawType(f.Type), g.f("%s & %sMask >> %[2]sShift", raw, stem), "value"
+	if run.Width == 1 {
+		result, value, bits = "bool", g.f("%s & %sMask != 0", raw, stem), g.f("%s($Bit(value))", rawType(f.Type))
+	}
+	g.doc(name, "returns", run.Name, "from the bits of", f.Name+returnsWhat(false, f))
+	g.getter(t, f, name, result, value)
+	if g.settable(t, f) {
+		g.doc("Set"+name, "sets", run.Name, "in the bits of", f.Name+setsWhat(f))
+		g.setter(t, f, name, result, func() {
+			g.p("others := %s &^ %sMask", raw, stem)
+			g.putRaw(f.Type, p.bytes, g.f("others | %s << %sShift & %[2]sMask", bits, stem))
+		})
+	}
+}

@@ -1,0 +1,154 @@
+package golang
+
+import (
+	"slices"
+
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// largestFlat is the size above which nothing is a Go array: Go copies arrays
+// freely, and a 32-bit compiler refuses huge ones.
+const largestFlat = 1 << 20
+
+// flat reports whether a value is its Size bytes and needs nothing else.
+func (g *generator) flat(t *layout.Type) bool {
+	root := g.input.Layout.Root
+	switch {
+	case !t.Static() || t.Has(layout.NeedsScope) || t.Kind == schema.Record:
+		return false
+	case t.Size > largestFlat || t.Count() > largestFlat:
+		return false
+	case root.Form == layout.Window && t == root.Elem:
+		return false // AsX and AppendX have its length to apply
+	}
+	return t.Elem == nil || g.flat(t.Elem)
+}
+
+// direct reports whether a slice of the input is all that a view keeps for a
+// value. For any other value it keeps a view.
+func (g *generator) direct(t *layout.Type) bool {
+	return g.flat(t.Inner()) || t.Kind.IsBlob() || t.Kind == schema.Array && g.flat(t.Elem)
+}
+
+// isBytes reports whether t is []byte in Go, and no text.
+func isBytes(t *layout.Type) bool {
+	return t.Kind == schema.Bytes ||
+		t.Kind == schema.Array && t.Elem.Kind == schema.Uint8 && t.Stride == 1 && t.Elem.Decl.Names == nil
+}
+
+// isRecordSlice reports whether t is an array that is a plain slice of records.
+func (g *generator) isRecordSlice(t *layout.Type) bool {
+	return t.Kind == schema.Array && t.Elem.Kind.HasFields() && g.flat(t.Elem) && t.Stride == t.Elem.Inner().Size
+}
+
+// kept reports whether a view needs a field of its own to find f.
+func (g *generator) kept(f *layout.Field) bool {
+	return !g.flat(f.Type) || f.Offset == layout.Unknown || f.If != nil
+}
+
+// facts is what a type, or anything in it, asks of generated code.
+type facts uint8
+
+const (
+	sealed    facts = 1 << iota // Seal has something to write
+	validated                   // Validate has something to check
+	fallible                    // some values have no encoding at all
+	limited                     // writing has something to check
+)
+
+func (g *generator) has(t *layout.Type, wanted facts) bool { return g.factsOf(t)&wanted != 0 }
+
+func (g *generator) factsOf(t *layout.Type) facts {
+	all, known := g.facts[t]
+	if known {
+		return all
+	}
+	all = g.ownFacts(t)
+	if t.Elem != nil {
+		all |= g.factsOf(t.Elem)
+	}
+	for _, f := range members(t) {
+		if all |= g.factsOf(f.Type); f.Checksum != nil {
+			all |= sealed | validated
+		}
+	}
+	g.facts[t] = all
+	return all
+}
+
+func (g *generator) ownFacts(t *layout.Type) (own facts) {
+	n := t.Decl
+	switch {
+	case n.Const != nil && g.flat(t):
+		own = sealed | validated | limited
+	case n.Const != nil, t.Kind == schema.Enum:
+		own = validated | limited
+	case t.Kind.IsText(), t.Kind == schema.Record, t.Kind == schema.Union:
+		own = validated | fallible | limited
+	case t.Kind == schema.Boolean:
+		own = validated
+	}
+	// An array that is flat has its count in its Go type.
+	if n.Limited() && t.Form != layout.Reservation || isHalf(t) || n.Allowed != nil ||
+		t.Kind == schema.Array && !fitsCount(t) {
+		own |= limited
+	}
+	return own
+}
+
+// fitsCount reports whether an array's count is within its limits whatever the data.
+func fitsCount(t *layout.Type) bool {
+	if t.Count() == layout.Unknown {
+		return t.Decl.MinItems <= 0 && t.Decl.MaxItems == schema.None
+	}
+	return t.Decl.CheckItems(t.Count()) == nil
+}
+
+// members returns the fields of a struct or union, and then its variants.
+func members(t *layout.Type) []*layout.Field {
+	all := slices.Clone(t.Fields)
+	if t.Union != nil {
+		for _, v := range t.Union.Variants {
+			all = append(all, &v.Field)
+		}
+	}
+	return all
+}
+
+// freeRefs returns the fields outside a value on which it depends.
+func freeRefs(t *layout.Type) []*layout.Ref {
+	if !t.Has(layout.NeedsScope) {
+		return nil
+	}
+	if t.Extent == nil {
+		return innerRefs(t)
+	}
+	return distinct(slices.Concat(t.Extent.Refs, innerRefs(t)))
+}
+
+// innerRefs is freeRefs without those of the value's own count or length.
+func innerRefs(t *layout.Type) []*layout.Ref {
+	switch {
+	case t.Elem != nil:
+		return freeRefs(t.Elem)
+	case t.Union == nil || t.IsScope():
+		return nil
+	case t.Union.Source == layout.TagOuter:
+		return distinct(append(variantRefs(t), t.Union.Tag))
+	}
+	return variantRefs(t)
+}
+
+// variantRefs returns the fields on which the lengths of a union's variants depend.
+func variantRefs(t *layout.Type) (refs []*layout.Ref) {
+	for _, v := range t.Union.Variants {
+		refs = append(refs, freeRefs(v.Type)...)
+	}
+	return distinct(refs)
+}
+
+func distinct(refs []*layout.Ref) []*layout.Ref {
+	slices.SortFunc(refs, func(a, b *layout.Ref) int { return a.Slot - b.Slot })
+	return slices.Compact(refs)
+}

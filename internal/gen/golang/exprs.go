@@ -1,0 +1,171 @@
+package golang
+
+import (
+	"go/token"
+	"strconv"
+
+	"github.com/offsetmap/offsetmap/internal/expr"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// An env returns the code for a field that an expression or a discriminator
+// names: an int64 with its bits, or its text.
+type env func(*layout.Ref) string
+
+// inLocals is the env of a function that has such fields in variables.
+func (g *generator) inLocals(r *layout.Ref) string { return g.refs[r] }
+
+// inFields is the env of a view that has kept them.
+func (g *generator) inFields(holder string) env {
+	return func(r *layout.Ref) string { return holder + "." + g.refs[r] }
+}
+
+// inBytes is the env of a record or view of the type t, which reads them.
+func (g *generator) inBytes(holder string, t *layout.Type) env {
+	return func(r *layout.Ref) string {
+		value, owner := g.member(holder, t, r.Path[0]).value, r.Path[0].Type
+		for _, f := range r.Path[1:] {
+			value, owner = g.reach(value, owner.Inner(), f).value, f.Type
+		}
+		return g.operand(r, value)
+	}
+}
+
+// inValue is the env of a value struct.
+func (g *generator) inValue(holder string) env {
+	return func(r *layout.Ref) string {
+		switch t := r.Type(); {
+		case t.Decl.Const == nil:
+			return g.operand(r, g.valuePath(holder, r))
+		case r.Bits != nil:
+			return g.f("int64(%d)", int64(r.Bits.Get(t.Decl.Const.Raw)))
+		case t.Kind.IsText():
+			return g.literal(t, *t.Decl.Const)
+		default:
+			return g.f("int64(%s)", g.tagLiteral(t, *t.Decl.Const))
+		}
+	}
+}
+
+func (g *generator) valuePath(holder string, r *layout.Ref) string {
+	for _, f := range r.Path {
+		holder += "." + g.fields[f].public
+	}
+	return holder
+}
+
+// operand converts the value of the field that r names to what an env gives.
+func (g *generator) operand(r *layout.Ref, value string) string {
+	switch t := r.Type(); {
+	case r.Bits != nil:
+		return g.f("int64(%s >> %d & %#x)", value, r.Bits.Shift, r.Bits.Max())
+	case t.Kind == schema.Boolean:
+		return g.f("$Bit(%s)", value)
+	case t.Kind.IsText():
+		return value
+	default:
+		return convert(value, g.scalarType(t), "int64")
+	}
+}
+
+// tagLiteral returns a discriminator's value as an env gives it.
+func (g *generator) tagLiteral(t *layout.Type, value schema.Literal) string {
+	if t.Kind == schema.Uint64 {
+		return schema.Int64.Format(value.Raw)
+	}
+	return g.literal(t, value)
+}
+
+// arguments lists the values of refs.
+func arguments(refs []*layout.Ref, in env) string {
+	values := make([]string, len(refs))
+	for i, r := range refs {
+		values[i] = in(r)
+	}
+	return join(values...)
+}
+
+// parameters declares refs, with the given type for those that are text.
+func (g *generator) parameters(refs []*layout.Ref, textType string) string {
+	return arguments(refs, func(r *layout.Ref) string { return g.refs[r] + " " + operandType(r, textType) })
+}
+
+func operandType(r *layout.Ref, textType string) string {
+	if r.Type().Kind.IsText() {
+		return textType
+	}
+	return "int64"
+}
+
+// A calculation prints one expression.
+type calculation struct {
+	*generator
+	e       *layout.Expr
+	in      env
+	calc    string // the variable that does checked arithmetic
+	canFail bool
+}
+
+var arithmetic = map[token.Token]string{token.ADD: "add", token.SUB: "sub", token.MUL: "mul", token.QUO: "div", token.REM: "rem"}
+
+// number returns an expression as an int64, in a method of a reader or writer.
+func (g *generator) number(cursor string, e *layout.Expr, name string, in env) string {
+	if e.Constant() != layout.Unknown {
+		return strconv.FormatInt(e.Constant(), 10)
+	}
+	c := calculation{generator: g, e: e, in: in, calc: cursor + ".calc"}
+	if code := c.integer(e.Root); c.canFail {
+		return g.f("%s.checked(%s, %s)", cursor, name, code)
+	} else {
+		return code
+	}
+}
+
+// condition is number for an expression that is wanted as a bool.
+func (g *generator) condition(cursor string, e *layout.Expr, name string, in env) string {
+	c := calculation{generator: g, e: e, in: in, calc: cursor + ".calc"}
+	if code := c.boolean(e.Root); c.canFail {
+		return g.f("%s.checked(%s, $Bit(%s)) != 0", cursor, name, code)
+	} else {
+		return code
+	}
+}
+
+func (c *calculation) integer(n *expr.Node) string {
+	switch {
+	case n.Op == token.INT:
+		return strconv.FormatInt(n.Value, 10)
+	case n.Op == token.IDENT:
+		r := c.e.Refs[n.Value]
+		if r.Type().Kind != schema.Uint64 || r.Bits != nil && r.Bits.Width < schema.Uint64.Bits() {
+			return c.in(r)
+		}
+		c.canFail = true
+		return c.f("%s.unsigned(%s)", c.calc, c.in(r))
+	case arithmetic[n.Op] != "":
+		c.canFail = true
+		return c.f("%s.%s(%s, %s)", c.calc, arithmetic[n.Op], c.integer(n.X), c.integer(n.Y))
+	}
+	return c.f("$Bit(%s)", c.boolean(n))
+}
+
+func (c *calculation) boolean(n *expr.Node) string {
+	switch {
+	case n.Op == token.NOT:
+		return c.integer(n.X) + " == 0"
+	case n.Op == token.LAND || n.Op == token.LOR:
+		return c.f("%s %s %s", c.clause(n.X), n.Op, c.clause(n.Y))
+	case n.Op.Precedence() == token.EQL.Precedence():
+		return c.f("%s %s %s", c.integer(n.X), n.Op, c.integer(n.Y))
+	}
+	return c.integer(n) + " != 0"
+}
+
+// clause is boolean, as one side of && or ||.
+func (c *calculation) clause(n *expr.Node) string {
+	if n.Op == token.LAND || n.Op == token.LOR {
+		return "(" + c.boolean(n) + ")"
+	}
+	return c.boolean(n)
+}

@@ -1,0 +1,162 @@
+package golang
+
+import (
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// slice declares the type of an array of flat elements that are not plain records.
+func (g *generator) slice(t *layout.Type) {
+	name, item := g.name(t), g.accessType(t.Elem)
+	p := place{bytes: within("l[i]", 0, t.Elem.Size), label: noLabel}
+	g.doc(name, "is an array in place, as the bytes of each element.", t.Decl.Description)
+	g.p("type %s [][%d]byte", name, t.Stride)
+	g.lenMethod(t, "len(l)")
+	g.doc("At returns element i. It panics if i is out of range.")
+	g.p("%s { return %s }", g.method(t, "At(i int) %s", item), g.get(t.Elem, p.bytes))
+	if g.assignable(t.Elem) {
+		g.doc("Set sets element i. It panics if i is out of range.")
+		g.block(g.method(t, "Set(i int, value %s) %s", g.valueType(t.Elem), setResult(t.Elem)), func() { g.set(t.Elem, p, "value") })
+	}
+	g.allMethod(t, "int", func() {
+		g.p("for i := range l {\nif !yield(i, l.At(i)) {\nreturn\n}\n}")
+	})
+	g.loadItemsMethod(t)
+}
+
+func (g *generator) lenMethod(t *layout.Type, count string) {
+	g.doc("Len returns the number of elements.")
+	g.p("%s { return %s }", g.method(t, "Len() int"), count)
+}
+
+func (g *generator) allMethod(t *layout.Type, key string, body func()) {
+	item := g.accessType(t.Elem)
+	g.doc("All yields the elements in order.")
+	g.block(g.method(t, "All() iter.Seq2[%s, %s]", key, item), func() {
+		g.block(g.f("return func(yield func(%s, %s) bool)", key, item), body)
+	})
+}
+
+// list declares the view of a Record, or of an array whose elements are not flat.
+func (g *generator) list(t *layout.Type) {
+	name, isRecord := g.name(t), t.Kind == schema.Record
+	g.doc(name, "is a list whose bounds have been checked.", t.Decl.Description)
+	g.block("type "+name+" struct", func() {
+		g.p("b []byte\nn int64\nsrc $Reader // at the first element")
+		g.refFields(innerRefs(t))
+	})
+	g.lenMethod(t, "int(l.n)")
+	keyType, key := "int", "int(i)"
+	if isRecord {
+		keyType, key = "[]byte", "slices.Clip(key)"
+	}
+	g.allMethod(t, keyType, func() {
+		g.eachItem(t, !isRecord, func(item place) {
+			g.p("if r.err != nil || !yield(%s, %s) {\nreturn\n}", key, item.value)
+		})
+	})
+	if isRecord {
+		g.entries(t)
+	} else if t.Stride != layout.Unknown {
+		g.doc("At returns element i. It panics if i is out of range.")
+		g.block(g.method(t, "At(i int) %s", g.accessType(t.Elem)), func() {
+			g.p("$CheckIndex(i, l.n)\nr := l.src\nr.pos += int64(i) * %d", t.Stride)
+			g.p("return %s", g.keptPlace(t.Elem, g.next(t, g.inFields("l")), "").value)
+		})
+	}
+	if g.has(t, validated) {
+		g.validateMethod(t)
+	}
+	g.sealMethod(t)
+	g.loadItemsMethod(t)
+	g.readListMethod(t)
+	g.nextMethod(t)
+}
+
+// entries declares what a Record has beside a list's methods.
+func (g *generator) entries(t *layout.Type) {
+	g.doc("Get returns the value of a key, and whether there is one. It looks at each entry in turn.")
+	g.block(g.method(t, "Get(key string) (value %s, ok bool)", g.accessType(t.Elem)), func() {
+		g.p("for k, item := range l.All() {\nif string(k) == key {\nreturn item, true\n}\n}")
+		g.p("return value, false")
+	})
+	name := g.claim(t, "", "Entry")
+	g.doc(name, "is an entry of", g.name(t), "as plain Go values.")
+	g.p("type %s struct {\nKey string\nValue %s\n}", name, g.valueType(t.Elem))
+}
+
+// eachItem prints a loop over the list l, with each element's key in key and,
+// if indexed is set, its index in i.
+func (g *generator) eachItem(t *layout.Type, indexed bool, body func(item place)) {
+	head, results := "for range l.n", "item"
+	if indexed {
+		head = "for i := range l.n"
+	}
+	if t.Kind == schema.Record {
+		results = "key, item"
+	}
+	g.p("r := l.src")
+	g.block(head, func() {
+		g.p("%s := %s", results, g.next(t, g.inFields("l")))
+		item := g.keptPlace(t.Elem, "item", "l.b")
+		item.label, item.depth = g.f("$Element(%s, i)", noLabel), 1
+		body(item)
+	})
+}
+
+// readsPlainly reports whether an element of a list is a view and nothing more.
+func (g *generator) readsPlainly(t *layout.Type) bool {
+	return t.Kind == schema.Array && t.Elem.Form == layout.Plain && t.Stride == t.Elem.Size
+}
+
+// next returns the call that reads an element of a list.
+func (g *generator) next(t *layout.Type, in env) string {
+	if g.readsPlainly(t) {
+		return g.f("r.read%s(%s)", g.name(t.Elem), join(noLabel, arguments(innerRefs(t), in)))
+	}
+	return g.f("r.next%s(%s)", g.name(t), arguments(innerRefs(t), in))
+}
+
+func (g *generator) nextMethod(t *layout.Type) {
+	if g.readsPlainly(t) {
+		return
+	}
+	isRecord := t.Kind == schema.Record
+	padded := !isRecord && t.Stride != t.Elem.Size
+	results, returned := "item "+g.keptType(t.Elem), "item"
+	if isRecord {
+		results, returned = "key []byte, "+results, "key, item"
+	}
+	g.p("")
+	g.block(g.f("func (r *$Reader) next%s(%s) (%s)", g.name(t), g.parameters(innerRefs(t), "[]byte"), results), func() {
+		if isRecord {
+			g.p("key = r.take(%s, %s)", noLabel, g.readPrefix(t, noLabel))
+		} else if padded {
+			g.p("start := r.pos")
+		}
+		if g.read(t.Elem, "item", noLabel, g.inLocals); padded {
+			g.p("r.skipTo(%s, start, %d)", noLabel, t.Stride)
+		}
+		g.p("return %s", returned)
+	})
+}
+
+func (g *generator) readListMethod(t *layout.Type) {
+	count, repeat := "n int64", g.f("repeatClaimed(name, n, %d", max(t.Elem.MinSize, t.Stride, 1))
+	switch {
+	case t.Kind == schema.Record:
+		repeat = g.f("repeatClaimed(name, n, %d", layout.PrefixSize)
+	case t.Count() != layout.Unknown:
+		repeat = "repeat(name, n"
+	case t.Extent.IsRest() && t.Stride == layout.Unknown:
+		count, repeat = "", "repeatToEnd(name"
+	}
+	g.p("")
+	parameters := join("name string", count, g.parameters(innerRefs(t), "[]byte"))
+	g.block(g.f("func (r *$Reader) read%s(%s) (l %[1]s)", g.name(t), parameters), func() {
+		g.p("l.b, l.src = r.rest(), *r")
+		g.keepRefs("l", innerRefs(t))
+		g.p("l.n = r.%s, func() { %s })", repeat, g.next(t, g.inLocals))
+		g.p("return l")
+	})
+}

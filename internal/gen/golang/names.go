@@ -1,0 +1,191 @@
+package golang
+
+import (
+	"go/token"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/offsetmap/offsetmap/internal/gen"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+var (
+	// initialisms is the words that Go writes in capitals. Generated names
+	// depend on it, so it can never change.
+	initialisms = strings.Fields(`acl api ascii cpu crc dns eof gid guid html http https id ip json
+		lsn mac rgb rgba rpc sql ssh tcp tls ttl udp uid uri url utf8 uuid xml`)
+
+	// methodNames is the methods that we generate, and those whose signature go vet knows.
+	methodNames = strings.Fields(`Bytes LayoutSchema Load Seal Store Validate Variant GobDecode GobEncode
+		MarshalJSON MarshalXML ReadByte ReadRune UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte`)
+
+	// typeSuffixes is what we append to a type's name to name something else.
+	typeSuffixes = strings.Fields(`Align LayoutID Size Value Variant Version`)
+
+	// ownLocals is the identifiers that generated functions use beside those of the schema.
+	ownLocals = regexp.MustCompile(`^(b|c|n|r|v|w|l|i\d*|end|err|name|ok|src|start|tag|item|items|key|seen|variant|which|store|` +
+		`any|append|bool|byte|cap|clear|copy|error|false|float32|float64|u?int\d*|len|make|max|min|new|nil|string|true)$`)
+)
+
+// fieldSuffix turns a name that is spoken for into one that is not.
+const fieldSuffix = "Field"
+
+// fieldNames is the identifiers made from a field's name.
+type fieldNames struct {
+	public string // of its getter, and in the value struct
+	// Of what a view keeps: the value, whether it is present, and what its checksum covers.
+	private, present, span string
+}
+
+// pascal returns words as part of an identifier.
+func pascal(words gen.Words) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if slices.Contains(initialisms, strings.ToLower(word)) {
+			words[i] = strings.ToUpper(word)
+		}
+	}
+	return words.Pascal()
+}
+
+// exported returns words as an exported identifier.
+func exported(words gen.Words) string {
+	name := pascal(words)
+	if !token.IsExported(name) {
+		return "X" + name
+	}
+	return name
+}
+
+// unexported returns words as an identifier that is not exported.
+func unexported(words gen.Words) string {
+	name := words.Camel()
+	if first, _ := utf8.DecodeRuneInString(name); !unicode.IsLower(first) {
+		return "x" + name
+	}
+	return name
+}
+
+// locals is the unexported identifiers in use within one type.
+type locals map[string]int
+
+// local returns an identifier for words that hides nothing.
+func (g *generator) local(taken locals, words ...string) string {
+	name := unexported(words)
+	isPackage := slices.ContainsFunc(packages, func(p string) bool { return path.Base(p) == name })
+	rest, isPrefixed := strings.CutPrefix(name, g.prefix)
+	if token.IsKeyword(name) || isPackage || ownLocals.MatchString(name) || isPrefixed && token.IsExported(rest) {
+		name += fieldSuffix
+	}
+	if taken[name]++; taken[name] > 1 {
+		return name + "_v" + strconv.Itoa(taken[name]) // no name has a letter after an underscore
+	}
+	return name
+}
+
+func (g *generator) nameAll() {
+	root := g.input.Layout.Root.Inner()
+	name := g.typeName(gen.RootWords(root, g.input.File))
+	g.prefix = unexported(gen.Split(name))
+	g.register(root, name, root.Decl)
+	for _, def := range g.input.Layout.Defs {
+		g.nameType(def, "", def.Decl)
+	}
+}
+
+func (g *generator) typeName(words gen.Words) string {
+	if g.input.Prefix == "" {
+		return exported(words)
+	}
+	return exported(gen.Split(g.input.Prefix)) + pascal(words)
+}
+
+// identity is the same for all the types that are one type in Go.
+func identity(t *layout.Type) any {
+	if t.Has(layout.NeedsScope) {
+		return t
+	}
+	return t.Decl
+}
+
+// name returns the Go name of a type that has a declaration.
+func (g *generator) name(t *layout.Type) string { return g.typeNames[identity(t.Inner())] }
+
+// nameType names the type of a use, if it needs a declaration, and all that it
+// holds. byPlace is the name for a type that has none of its own.
+func (g *generator) nameType(t *layout.Type, byPlace string, use *schema.Node) {
+	t = t.Inner()
+	n := t.Decl
+	perUse := t.Has(layout.NeedsScope) && n != use || n.XName != "" && (n.Role == schema.Field || n.Role == schema.Variant)
+	if n.TypeName() != "" && !perUse {
+		byPlace, use = g.typeName(gen.Split(n.TypeName())), n
+	}
+	switch {
+	case g.name(t) != "", isBytes(t), t.Kind.IsBlob(), t.Kind.IsScalar() && n.Names == nil:
+	case g.isRecordSlice(t):
+		g.nameType(t.Elem, byPlace+"Item", n.Elem)
+	default:
+		g.register(t, byPlace, use)
+	}
+}
+
+func (g *generator) register(t *layout.Type, name string, owner *schema.Node) {
+	g.typeNames[identity(t)] = g.scope.Claim(name, owner)
+	g.types = append(g.types, t)
+	if t.Elem != nil {
+		g.nameType(t.Elem, name+"Item", t.Decl.Elem)
+	}
+	taken, values := locals{}, gen.NewScope(&g.faults)
+	for _, r := range t.Refs {
+		g.refs[r] = g.local(taken, gen.Split(r.Text)...)
+	}
+	for _, f := range members(t) {
+		names := g.nameField(t, f, taken)
+		g.fields[f] = names
+		values.Claim(names.public, f.Decl)
+		byPlace := pascal(gen.FieldWords(f))
+		if slices.Contains(typeSuffixes, byPlace) {
+			byPlace += fieldSuffix
+		}
+		g.nameType(f.Type, name+byPlace, f.Decl)
+	}
+}
+
+func (g *generator) nameField(t *layout.Type, f *layout.Field, taken locals) (names fieldNames) {
+	words := gen.FieldWords(f)
+	if names.public = exported(words); slices.Contains(methodNames, names.public) && f.Decl.Role != schema.Variant {
+		names.public += fieldSuffix
+	}
+	if g.flat(t) {
+		names.private = g.local(taken, append([]string{"open"}, words...)...)
+	} else if g.kept(f) {
+		names.private = g.local(taken, words...)
+	}
+	if f.If != nil {
+		names.present = g.local(taken, append([]string{"has"}, words...)...)
+	}
+	if f.Checksum != nil {
+		names.span = g.local(taken, append(words, "span")...)
+	}
+	return names
+}
+
+// claim declares an exported name that belongs to a type.
+func (g *generator) claim(t *layout.Type, before, after string) string {
+	return g.scope.Claim(before+g.name(t)+after, t.Decl)
+}
+
+// claimFor declares an exported name that belongs to a field of t.
+func (g *generator) claimFor(t *layout.Type, f *layout.Field, after string) string {
+	return g.scope.Claim(g.fieldStem(t, f)+after, f.Decl)
+}
+
+func (g *generator) fieldStem(t *layout.Type, f *layout.Field) string {
+	return g.name(t) + pascal(gen.FieldWords(f))
+}

@@ -1,0 +1,90 @@
+package golang
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/gen"
+)
+
+// commentWidth is the cells that the text of a comment may fill.
+const commentWidth = 96
+
+// A printer collects code, and leaves its indentation to go/format.
+type printer struct {
+	out    strings.Builder
+	prefix string // of this file's helpers
+}
+
+// f formats a piece of code. In the format, $Name is a helper.
+func (p *printer) f(format string, args ...any) string {
+	return fmt.Sprintf(strings.ReplaceAll(format, "$", p.prefix), args...)
+}
+
+// p prints a line of code.
+func (p *printer) p(format string, args ...any) { p.out.WriteString(p.f(format, args...) + "\n") }
+
+// block prints a line with an opening brace, the body, and the closing brace.
+func (p *printer) block(head string, body func()) {
+	p.p("%s {", head)
+	body()
+	p.p("}")
+}
+
+// when prints the body under a condition, if there is one.
+func (p *printer) when(condition string, body func()) {
+	if condition == "" {
+		body()
+	} else {
+		p.block("if "+condition, body)
+	}
+}
+
+// callback prints a call whose last argument is a function with the given body.
+func (p *printer) callback(head string, body func()) {
+	p.p("%s {", head)
+	body()
+	p.p("})")
+}
+
+// doc starts a declaration with a comment, of our own words and the schema's.
+func (p *printer) doc(sentences ...string) {
+	p.p("")
+	p.comment(sentences...)
+}
+
+func (p *printer) comment(sentences ...string) {
+	for _, line := range gen.Comment(strings.Join(sentences, " "), commentWidth) {
+		if strings.HasPrefix(line, "+build") {
+			line = "'" + line // gofmt would make it a build constraint
+		}
+		p.p("// %s", line)
+	}
+}
+
+// label returns the literal that names a field in error messages.
+func label(name string) string { return strconv.Quote(diag.Printable(name)) }
+
+// noLabel is the label of an element, which its array names.
+const noLabel = `""`
+
+// join separates the pieces that are not empty with commas.
+func join(pieces ...string) string {
+	var kept []string
+	for _, piece := range pieces {
+		if piece != "" {
+			kept = append(kept, piece)
+		}
+	}
+	return strings.Join(kept, ", ")
+}
+
+// loopIndex returns the variable of a loop that lies inside depth others.
+func loopIndex(depth int) string {
+	if depth == 0 {
+		return "i"
+	}
+	return "i" + strconv.Itoa(depth)
+}

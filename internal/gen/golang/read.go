@@ -1,0 +1,162 @@
+package golang
+
+import (
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// readMethod declares the method of the reader that fills a view.
+func (g *generator) readMethod(t *layout.Type) {
+	g.p("")
+	parameters := join("name string", g.parameters(innerRefs(t), "[]byte"))
+	g.block(g.f("func (r *$Reader) read%s(%s) (v %[1]s)", g.name(t), parameters), func() {
+		g.p("defer r.leave(name, r.err == nil)")
+		g.p("start := r.pos\nv.b = r.rest()")
+		g.readFields(t)
+		if t.Union != nil {
+			g.readVariant(t)
+		}
+		g.step("r", g.trailingPadding(t))
+		g.p("v.b = r.since(start)\nreturn v")
+	})
+}
+
+func (g *generator) readFields(t *layout.Type) {
+	define := func(f *layout.Field, assign string) {
+		for _, r := range f.Defines {
+			g.p("%s %s %s", g.refs[r], assign, g.inBytes("v", t)(r))
+		}
+	}
+	for _, r := range t.Refs {
+		if r.Path[0].At != nil { // it is read inside a function
+			g.p("var %s %s", g.refs[r], operandType(r, "[]byte"))
+		}
+	}
+	g.stepFields(t, pass{
+		cursor: "r", pos: "r.pos", in: g.inLocals,
+		present: func(f *layout.Field) string {
+			condition := "r.remaining() > 0"
+			if !f.If.IsRest() {
+				condition = g.condition("r", f.If, label(f.Name), g.inLocals)
+			}
+			return g.f("%s = %s; %[1]s", g.presence(f), condition)
+		},
+		handle: func(f *layout.Field) {
+			target := ""
+			if g.kept(f) {
+				target = "v." + g.fields[f].private
+			}
+			if g.read(f.Type, target, label(f.Name), g.inLocals); f.At != nil {
+				define(f, "=")
+			} else {
+				define(f, ":=")
+			}
+		},
+		covered: func(sum *layout.Field, start string) { g.p("v.%s = r.since(%s)", g.fields[sum].span, start) },
+	})
+}
+
+// readVariant prints the steps that choose a union's variant and check its bounds.
+func (g *generator) readVariant(t *layout.Type) {
+	u := t.Union
+	g.step("r", g.variantPadding(t))
+	tag := g.refs[u.Tag]
+	switch u.Source {
+	case layout.TagByte:
+		tag = g.inBytes("v", t)(u.Tag)
+	case layout.TagShared:
+		g.p("var tag []byte")
+		g.callback(g.f("r.peek(%s, %d, func()", label(u.Tag.Text), u.Tag.Offset), func() {
+			g.read(u.Tag.Type(), "tag", label(u.Tag.Text), nil)
+		})
+		tag = g.operand(u.Tag, g.keptPlace(u.Tag.Type(), "tag", "").value)
+	}
+	g.p("v.which, v.src = %s, *r", g.pick(t, tag))
+	g.keepRefs("v", variantRefs(t))
+	g.block("switch v.which", func() {
+		for _, v := range u.Variants {
+			g.p("case %s:", g.variantConstant(t, v))
+			g.read(v.Type, "", label(v.Name), g.inLocals)
+		}
+		g.p("default:\nr.fail($Mismatch(%s, start, %q, %s))", noLabel, wantVariant, tag)
+	})
+}
+
+// read prints the steps that check a value at the reader r, and put what a view
+// keeps of it in target, if there is one.
+func (g *generator) read(t *layout.Type, target, name string, in env) {
+	assign := func(code string) {
+		if target != "" {
+			code = target + " = " + code
+		}
+		g.p("%s", code)
+	}
+	prefix := g.readPrefix(t, name)
+	switch {
+	case g.flat(t), t.Form == layout.Reservation && t.Kind.IsBlob():
+		assign(g.f("r.take(%s, %d)", name, t.Size))
+	case t.Form == layout.Plain:
+		assign(g.f("r.read%s(%s)", g.name(t), join(name, arguments(innerRefs(t), in))))
+	case t.Form == layout.Window:
+		g.callback(g.f("r.window(%s, %s, func()", name, g.readExtent(t, name, in)), func() { g.read(t.Elem, target, name, in) })
+	case t.Form == layout.Counted:
+		assign(g.readData(t, name, g.readExtent(t, name, in), in))
+	case t.Form == layout.Inline:
+		assign(g.readData(t, name, prefix, in))
+	case t.Form == layout.Reservation:
+		g.callback(g.f("r.window(%s, %d, func()", name, t.Size), func() { assign(g.readData(t, name, prefix, in)) })
+	case t.Form == layout.Tail:
+		g.callback(g.f("r.inTail(%s, %s, %d, func(n int64)", name, prefix, max(t.ElemAlign, 1)), func() {
+			assign(g.readData(t, name, "n", in))
+		})
+	case t.Kind == schema.Record:
+		g.callback(g.f("r.inRegion(%s, %s, %[2]s, func()", name, prefix), func() {
+			g.when("r.remaining() > 0", func() { assign(g.readData(t, name, prefix, in)) })
+		})
+	default:
+		g.callback(g.f("r.inRegion(%s, %s, %[2]s, func()", name, prefix), func() {
+			assign(g.readData(t, name, g.restCount(t), in))
+		})
+	}
+}
+
+func (g *generator) readPrefix(t *layout.Type, name string) string {
+	if t.BigEndian {
+		return g.f("r.prefixBE(%s)", name)
+	}
+	return g.f("r.prefixLE(%s)", name)
+}
+
+// readExtent returns the count or length of a Counted value or a Window.
+func (g *generator) readExtent(t *layout.Type, name string, in env) string {
+	if t.Extent.IsRest() {
+		return g.restCount(t)
+	}
+	return g.number("r", t.Extent, name, in)
+}
+
+// restCount returns the count or length of a value that runs to the end of the
+// input. Elements without a stride have none, and are counted as they are read.
+func (g *generator) restCount(t *layout.Type) string {
+	switch {
+	case t.Kind != schema.Array || t.Stride == 1:
+		return "r.remaining()"
+	case t.Stride == layout.Unknown:
+		return ""
+	}
+	return g.f("r.fitting(%d)", t.Stride)
+}
+
+// readData returns the call that reads a blob, array or Record of the given
+// length or count.
+func (g *generator) readData(t *layout.Type, name, count string, in env) string {
+	switch {
+	case !g.direct(t):
+		return g.f("r.read%s(%s)", g.name(t), join(name, count, arguments(innerRefs(t), in)))
+	case t.Kind.IsBlob() || t.Stride == 1:
+		return g.f("r.take(%s, %s)", name, count)
+	case t.Count() != layout.Unknown:
+		return g.f("r.take(%s, %d)", name, t.Size)
+	}
+	return g.f("r.takeEach(%s, %s, %d)", name, count, t.Stride)
+}

@@ -1,0 +1,176 @@
+package golang
+
+import (
+	"github.com/offsetmap/offsetmap/internal/gen"
+	"github.com/offsetmap/offsetmap/internal/layout"
+)
+
+// wantVariant is what an error expects of a discriminator.
+const wantVariant = "a discriminator that has a variant"
+
+func (g *generator) variantConstant(t *layout.Type, v *layout.Variant) string {
+	return g.name(t) + "Variant" + pascal(gen.FieldWords(&v.Field))
+}
+
+// pick returns the call that gives the variant for a discriminator's value.
+func (g *generator) pick(t *layout.Type, tag string) string {
+	return g.f("$Pick%s(%s)", g.name(t), tag)
+}
+
+// variants declares what a union has beside its fields.
+func (g *generator) variants(t *layout.Type) {
+	which := "v.which"
+	if g.flat(t) {
+		which = g.pick(t, g.recordTag(t))
+	}
+	g.doc("Variant returns the active variant, or 0 if the discriminator has none.")
+	g.p("%s { return %s }", g.method(t, "Variant() %sVariant", g.name(t)), which)
+	for _, v := range t.Union.Variants {
+		g.asVariantMethod(t, v)
+		if g.flat(t) && v != t.Union.Other {
+			g.selectMethod(t, v)
+		}
+	}
+	g.variantType(t)
+	g.pickFunc(t)
+}
+
+// tagBytes returns the bytes of the discriminator of a flat union.
+func tagBytes(t *layout.Type) bytesAt {
+	return within("r", t.Union.Tag.Offset, t.Union.Tag.Type().Size)
+}
+
+func (g *generator) recordTag(t *layout.Type) string {
+	return g.operand(t.Union.Tag, g.get(t.Union.Tag.Type(), tagBytes(t)))
+}
+
+func (g *generator) asVariantMethod(t *layout.Type, v *layout.Variant) {
+	name := g.claimMethod(t, &v.Field, "As"+pascal(gen.FieldWords(&v.Field)))
+	g.doc(name, "returns the variant", v.Name, "if it is the active one.", v.Decl.Description)
+	g.block(g.method(t, "%s() (variant %s, ok bool)", name, g.accessType(v.Type)), func() {
+		if g.flat(t) {
+			g.p("if r.Variant() != %s {\nreturn nil, false\n}", g.variantConstant(t, v))
+			g.p("return %s, true", g.member("r", t, &v.Field).value)
+			return
+		}
+		g.p("if v.which != %s {\nreturn variant, false\n}\nr := v.src", g.variantConstant(t, v))
+		found := "variant"
+		if g.direct(v.Type) {
+			found = "b"
+			g.p("var b []byte")
+		}
+		g.read(v.Type, found, noLabel, g.inFields("v"))
+		g.p("return %s, true", g.keptPlace(v.Type, found, "").value)
+	})
+}
+
+func (g *generator) selectMethod(t *layout.Type, v *layout.Variant) {
+	name := g.claimMethod(t, &v.Field, "Select"+pascal(gen.FieldWords(&v.Field)))
+	g.doc(name, "makes", v.Name, "the active variant, with zeros in its other fields, and returns it.")
+	g.block(g.method(t, "%s() %s", name, g.accessType(v.Type)), func() {
+		g.p("clear(r[%d:])", v.Offset)
+		g.putLiteral(t.Union.Tag.Type(), tagBytes(t), v.Value)
+		g.p("return %s", g.member("r", t, &v.Field).value)
+	})
+}
+
+func (g *generator) variantType(t *layout.Type) {
+	name := g.claim(t, "", "Variant")
+	g.doc(name, "is one of the variants of", g.name(t)+".")
+	g.p("type %s int", name)
+	g.doc("The variants of", g.name(t)+". Their numbers are not those of the discriminator.")
+	g.p("const (")
+	for i, v := range t.Union.Variants {
+		if constant := g.scope.Claim(g.variantConstant(t, v), v.Decl); i == 0 {
+			g.p("%s %s = iota + 1", constant, name)
+		} else {
+			g.p("%s", constant)
+		}
+	}
+	g.p(")")
+	g.doc("String returns the variant's key in the schema.")
+	g.variantTable(t, "String() string", `"none"`, func(v *layout.Variant) string { return g.f("%q", v.Name) })
+	if u := t.Union; u.Source != layout.TagShared {
+		g.doc("tag returns the discriminator that selects the variant, or zero if it has none of its own.")
+		none := g.tagLiteral(u.Tag.Type(), layout.Variant{}.Value)
+		g.variantTable(t, "tag() "+operandType(u.Tag, "string"), none, func(v *layout.Variant) string {
+			return g.tagLiteral(u.Tag.Type(), v.Value)
+		})
+	}
+}
+
+// variantTable declares a method of a union's variant type that has a value for each.
+func (g *generator) variantTable(t *layout.Type, signature, otherwise string, value func(*layout.Variant) string) {
+	g.block(g.f("func (which %sVariant) %s", g.name(t), signature), func() {
+		g.block("switch which", func() {
+			for _, v := range t.Union.Variants {
+				g.p("case %s:\nreturn %s", g.variantConstant(t, v), value(v))
+			}
+		})
+		g.p("return %s", otherwise)
+	})
+}
+
+func (g *generator) pickFunc(t *layout.Type) {
+	u := t.Union
+	parameters, tag, otherwise := "(tag int64)", "tag", "0"
+	if u.Tag.Type().Kind.IsText() {
+		parameters, tag = "[T string | []byte](tag T)", "string(tag)"
+	}
+	if u.Other != nil {
+		otherwise = g.variantConstant(t, u.Other)
+	}
+	g.doc(g.f("$Pick%s", g.name(t)), "returns the variant that a discriminator selects, or 0.")
+	g.block(g.f("func $Pick%s%s %[1]sVariant", g.name(t), parameters), func() {
+		g.block("switch "+tag, func() {
+			for _, v := range u.Variants {
+				if v != u.Other {
+					g.p("case %s:\nreturn %s", g.tagLiteral(u.Tag.Type(), v.Value), g.variantConstant(t, v))
+				}
+			}
+		})
+		g.p("return %s", otherwise)
+	})
+}
+
+// whichMethod declares the method that finds the variant of a union's value.
+func (g *generator) whichMethod(t *layout.Type) {
+	g.doc("variant returns the variant that is set, or 0 unless exactly one is.")
+	g.block(g.f("func (v *%sValue) variant() (which %[1]sVariant)", g.name(t)), func() {
+		g.p("set := [...]bool{")
+		for _, v := range t.Union.Variants {
+			g.p("%s: v.%s != nil,", g.variantConstant(t, v), g.fields[&v.Field].public)
+		}
+		g.p("}\nreturn %sVariant($Sole(set[:]))", g.name(t))
+	})
+}
+
+// encodeVariant prints the steps that check the union value v against its
+// discriminator, and has encode print those that write the variant.
+func (g *generator) encodeVariant(t *layout.Type, in env, encode func(v *layout.Variant, value string)) {
+	u := t.Union
+	check := func(tag string) {
+		g.block(g.f("if tag := %s; %s != which", tag, g.pick(t, "tag")), func() {
+			g.p(`w.fail($Mismatch(%s, $Nowhere, "a discriminator that selects "+which.String(), tag))`, noLabel)
+		})
+	}
+	g.p("which := v.variant()")
+	g.block("switch which", func() {
+		for _, v := range u.Variants {
+			g.p("case %s:", g.variantConstant(t, v))
+			value := "(*v." + g.fields[&v.Field].public + ")"
+			if u.Source == layout.TagShared {
+				g.p("variant := %s", value)
+				if value = "variant"; v != u.Other {
+					g.fill(v.Tag, value, g.literal(v.Tag.Type(), v.Value), g.valueType(v.Tag.Type()))
+				}
+				check(g.inValue(value)(v.Tag))
+			}
+			encode(v, value)
+		}
+		g.p(`default:`+"\n"+`w.fail($Errorf(%s, $Nowhere, "expected exactly one variant that is not nil"))`, noLabel)
+	})
+	if u.Source != layout.TagShared {
+		check(in(u.Tag))
+	}
+}

@@ -1,0 +1,112 @@
+package golang
+
+import (
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// validateMethod declares Validate for a struct, union or list.
+func (g *generator) validateMethod(t *layout.Type) {
+	v := visitor{
+		wanted: validated,
+		leaf:   g.validateLeaf,
+		nested: func(p place) {
+			g.p("if err := %s.Validate(); err != nil {\nreturn $Within(err, %s, %s)\n}", p.value, p.label, p.offset)
+		},
+		checksum: func(t *layout.Type, p place, computed string) {
+			g.p("if want, found := %s, %s; found != want {", computed, g.getRaw(t, p.bytes))
+			g.p("return $Errorf(%s, %s, \"expected the checksum %%#x, found %%#x\", want, found)\n}", p.label, p.offset)
+		},
+	}
+	g.doc("Validate checks constants, checksums, Booleans, Enums, discriminators and text.")
+	g.block(g.method(t, "Validate() error"), func() {
+		switch {
+		case t.Kind == schema.Record:
+			g.p("seen := $Keys{}")
+			g.eachItem(t, true, func(item place) {
+				if !g.has(t.Elem, validated) {
+					g.p("_ = item")
+				}
+				g.p("if err := seen.admit(%s, $Distance(l.b, key), string(key)); err != nil {\nreturn err\n}", item.label)
+				g.visit(t.Elem, item, v)
+			})
+		case t.Kind == schema.Array:
+			g.eachItem(t, true, func(item place) { g.visit(t.Elem, item, v) })
+		default:
+			g.validateShape(t)
+			g.visitParts(t, v)
+		}
+		g.p("return nil")
+	})
+}
+
+// validateShape prints the checks that AsX makes for a view and not for a record.
+func (g *generator) validateShape(t *layout.Type) {
+	if !g.flat(t) {
+		return
+	}
+	for _, f := range t.Fields {
+		if !g.flat(f.Type) {
+			g.p("if _, err := r.%s(); err != nil {\nreturn err\n}", g.fields[f].private)
+		}
+	}
+	if u := t.Union; u != nil && u.Other == nil {
+		g.p("if r.Variant() == 0 {\nreturn $Mismatch(%s, %d, %q, %s)\n}", label(u.Tag.Text), u.Tag.Offset, wantVariant, g.recordTag(t))
+	}
+}
+
+func (g *generator) validateLeaf(t *layout.Type, p place) {
+	found, wrong, expected := p.value, "!utf8.Valid(found)", "UTF-8"
+	switch want := t.Decl.Const; {
+	case want != nil && t.Kind.IsBlob():
+		wrong, expected = "string(found) != "+g.literal(t, *want), g.literal(t, *want)
+	case want != nil:
+		wrong, expected = "found != "+g.literal(t, *want), t.Decl.Describe(*want)
+	case t.Kind == schema.Boolean:
+		found, wrong, expected = g.getRaw(t, p.bytes), "found > 1", "0 or 1"
+	case t.Kind == schema.Enum:
+		wrong, expected = g.pastEnum(t, "found")
+	}
+	g.p("if found := %s; %s {\nreturn $Mismatch(%s, %s, %q, found)\n}", found, wrong, p.label, p.offset, expected)
+}
+
+// pastEnum returns the condition under which an Enum has no name, and what is expected instead.
+func (g *generator) pastEnum(t *layout.Type, value string) (wrong, expected string) {
+	count := len(t.Decl.Names.List)
+	return g.f("%s >= %d", value, count), g.f("an index below %d", count)
+}
+
+// sealMethod declares Seal for a struct, union or list that needs it.
+func (g *generator) sealMethod(t *layout.Type) {
+	if !g.has(t, sealed) {
+		return
+	}
+	v := visitor{
+		wanted:   sealed,
+		leaf:     func(t *layout.Type, p place) { g.putLiteral(t, p.bytes, *t.Decl.Const) },
+		nested:   func(p place) { g.p("%s.Seal()", p.value) },
+		checksum: func(t *layout.Type, p place, computed string) { g.putRaw(t, p.bytes, computed) },
+	}
+	g.doc("Seal writes the constants and computes the checksums.")
+	g.block(g.method(t, "Seal()"), func() {
+		if t.Kind.HasFields() {
+			g.visitParts(t, v)
+			return
+		}
+		g.eachItem(t, false, func(item place) {
+			if t.Kind == schema.Record {
+				g.p("_ = key")
+			}
+			g.visit(t.Elem, item, v)
+		})
+	})
+}
+
+// putLiteral prints the statements that store a value of the schema in a flat scalar or blob.
+func (g *generator) putLiteral(t *layout.Type, b bytesAt, value schema.Literal) {
+	if t.Kind.IsScalar() {
+		g.putRaw(t, b, g.f("%#x", value.Raw))
+	} else {
+		g.p("$Overwrite(%s, %q)", b, value.Text)
+	}
+}

@@ -1,0 +1,131 @@
+package golang
+
+import (
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// valueType returns the plain Go type that holds a copy of a value.
+func (g *generator) valueType(t *layout.Type) string {
+	switch {
+	case t.Kind.IsScalar():
+		return g.scalarType(t)
+	case t.Kind.IsText():
+		return "string"
+	case t.Kind.HasFields():
+		return g.name(t) + "Value"
+	case t.Kind == schema.Record:
+		return "[]" + g.name(t) + "Entry"
+	}
+	count, item := t.Size, "byte"
+	if !isBytes(t) {
+		count, item = t.Count(), g.valueType(t.Elem)
+	}
+	if g.flat(t) {
+		return g.f("[%d]%s", count, item)
+	}
+	return "[]" + item
+}
+
+// isPointer reports whether a field or variant may be missing from a value.
+func isPointer(f *layout.Field) bool { return f.If != nil || f.Decl.Role == schema.Variant }
+
+func (g *generator) valueStruct(t *layout.Type) {
+	name, rule := g.claim(t, "", "Value"), ""
+	if t.Union != nil {
+		rule = "Exactly one variant must be set."
+	}
+	g.doc(name, "is the fields of", g.name(t), "as plain Go values.", rule)
+	g.block("type "+name+" struct", func() {
+		for _, f := range members(t) {
+			pointer := ""
+			if isPointer(f) {
+				pointer = "*"
+			}
+			g.p("%s %s%s %s", g.fields[f].public, pointer, g.valueType(f.Type), valueNote(f))
+		}
+	})
+	if t.Union != nil {
+		g.whichMethod(t)
+	}
+}
+
+func valueNote(f *layout.Field) string {
+	switch {
+	case f.Checksum != nil:
+		return "// computed on writing"
+	case f.Type.Decl.Const != nil:
+		return "// filled in on writing"
+	case f.Decl.Reserved:
+		return "// reserved"
+	case f.If != nil:
+		return "// present if " + f.If.String()
+	}
+	return ""
+}
+
+// load returns a copy of a value that is given as its accessType.
+func (g *generator) load(t *layout.Type, value string) string {
+	switch {
+	case t.Kind.IsScalar():
+		return value
+	case t.Kind.IsText(), isBytes(t) && g.flat(t):
+		return g.f("%s(%s)", g.valueType(t), value)
+	case isBytes(t):
+		return g.f("bytes.Clone(%s)", value)
+	case !g.isRecordSlice(t):
+		return value + ".Load()"
+	case g.flat(t):
+		return g.f("func() (items %s) {\nfor i := range items {\nitems[i] = %s[i].Load()\n}\nreturn items\n}()", g.valueType(t), value)
+	}
+	return g.f("$LoadAll(%s, (*%s).Load)", value, g.name(t.Elem))
+}
+
+func (g *generator) loadMethod(t *layout.Type) {
+	self, start := g.self(t), "return"
+	if t.Union != nil {
+		start = "value :="
+	}
+	g.doc("Load returns a copy of every field.")
+	g.block(g.method(t, "Load() %s", g.valueType(t)), func() {
+		g.block(start+" "+g.valueType(t), func() {
+			for _, f := range t.Fields {
+				p := g.reach(self, t, f)
+				if g.flat(t) && f.Type.Kind.IsScalar() {
+					p = g.member(self, t, f) // getters would cost Load its inlining
+				}
+				value := g.load(f.Type, p.value)
+				if f.If != nil {
+					value = g.f("$If(%s, %s)", g.presence(f), value)
+				}
+				g.p("%s: %s,", g.fields[f].public, value)
+			}
+		})
+		if t.Union != nil {
+			g.eachVariant(t, nil, func(v *layout.Variant) {
+				g.p("value.%s = $If(true, variant.Load())", g.fields[&v.Field].public)
+			})
+			g.p("return value")
+		}
+	})
+}
+
+// loadItemsMethod declares Load for a slice or a list.
+func (g *generator) loadItemsMethod(t *layout.Type) {
+	g.doc("Load returns a copy of every element.")
+	g.block(g.method(t, "Load() (items %s)", g.valueType(t)), func() {
+		if !g.flat(t) {
+			g.p("items = make(%s, 0, l.Len())", g.valueType(t))
+		}
+		item := g.load(t.Elem, "item")
+		switch {
+		case g.flat(t):
+			g.p("for i := range l {\nitems[i] = %s\n}", g.load(t.Elem, "l.At(i)"))
+		case t.Kind == schema.Record:
+			g.p("for key, item := range l.All() {\nitems = append(items, %sEntry{string(key), %s})\n}", g.name(t), item)
+		default:
+			g.p("for _, item := range l.All() {\nitems = append(items, %s)\n}", item)
+		}
+		g.p("return items")
+	})
+}

@@ -1,0 +1,74 @@
+package golang
+
+import (
+	"fmt"
+
+	"github.com/offsetmap/offsetmap/internal/gen"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// A visitor prints what a method does to each of the receiver's parts that have a fact.
+type visitor struct {
+	wanted facts
+	// leaf takes a scalar or a blob, and nested a value with the same method.
+	leaf     func(*layout.Type, place)
+	nested   func(place)
+	checksum func(t *layout.Type, p place, computed string)
+}
+
+// visitParts prints the body of such a method of t.
+func (g *generator) visitParts(t *layout.Type, v visitor) {
+	for _, f := range t.Fields {
+		if !g.has(f.Type, v.wanted) && f.Checksum == nil {
+			continue
+		}
+		g.when(g.presence(f), func() {
+			p := g.reach(g.self(t), t, f)
+			if g.visit(f.Type, p, v); f.Checksum != nil {
+				v.checksum(f.Type, p, g.checksumOf(f, g.coveredBy(t, f)))
+			}
+		})
+	}
+	if t.Union != nil {
+		g.eachVariant(t, func(variant *layout.Variant) bool { return !g.has(variant.Type, v.wanted) }, func(variant *layout.Variant) {
+			offset := fmt.Sprint(variant.Offset)
+			if variant.Offset == layout.Unknown {
+				offset = g.f("$Distance(v.b, v.src.rest())")
+			}
+			v.nested(place{value: "variant", label: label(variant.Name), offset: offset})
+		})
+	}
+}
+
+// visit prints what is done to one value, in a loop for each array around it.
+func (g *generator) visit(t *layout.Type, p place, v visitor) {
+	switch {
+	case !g.has(t, v.wanted):
+	case t.Kind.IsScalar() || t.Kind.IsBlob():
+		v.leaf(t, p)
+	case t.Kind != schema.Array || !g.direct(t):
+		v.nested(p)
+	case t.Stride > 0 && g.has(t.Elem, v.wanted):
+		i := loopIndex(p.depth)
+		item := place{bytes: p.bytes.element(t, i), label: g.f("$Element(%s, %s)", p.label, i), offset: p.offset, depth: p.depth + 1}
+		if item.value = g.get(t.Elem, item.bytes); p.offset != g.f("$Nowhere") {
+			item.offset = g.f("%s + int64(%s)*%d", p.offset, i, t.Stride)
+		}
+		g.block(g.f("for %s := range len(%s) / %d", i, p.bytes, t.Stride), func() { g.visit(t.Elem, item, v) })
+	}
+}
+
+// eachVariant prints a switch on the receiver's variant, with a case for each
+// that is not skipped, in which it is the variable variant.
+func (g *generator) eachVariant(t *layout.Type, skip func(*layout.Variant) bool, body func(*layout.Variant)) {
+	g.block(g.f("switch %s.Variant()", g.self(t)), func() {
+		for _, v := range t.Union.Variants {
+			if skip == nil || !skip(v) {
+				g.p("case %s:", g.variantConstant(t, v))
+				g.p("variant, _ := %s.As%s()", g.self(t), pascal(gen.FieldWords(&v.Field)))
+				body(v)
+			}
+		}
+	})
+}
