@@ -3,6 +3,7 @@ package codec
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/offsetmap/offsetmap/internal/diag"
@@ -182,11 +183,24 @@ func (r *reader) variant(t *layout.Type, start int64) (v *layout.Variant, at int
 	if err != nil {
 		return nil, 0, err
 	}
-	if v = u.Select(tag); v == nil {
+	if v = selectVariant(u, tag); v == nil {
 		return nil, 0, fault(tagStart, "a discriminator "+diag.Quote(u.Tag.Text)+" that selects "+variantKeys(u), tagType.Decl.Describe(tag))
 	}
 	r.note(int64(v.Index))
 	return v, layout.Add(start, v.Start(end-start)), nil
+}
+
+// selectVariant is Select that does not hash long text, which would make an
+// array of unions that share one discriminator take quadratic time.
+func selectVariant(u *layout.Union, tag schema.Literal) *layout.Variant {
+	const long = 256
+	if len(tag.Text) < long {
+		return u.Select(tag)
+	}
+	if i := slices.IndexFunc(u.Variants, func(v *layout.Variant) bool { return v.Value == tag }); i >= 0 {
+		return u.Variants[i]
+	}
+	return u.Other
 }
 
 // byteTag reads a byte discriminator, which is a value only beside the key "*".

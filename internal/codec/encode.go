@@ -181,7 +181,7 @@ func (e *encoder) eval(keyword string, x *layout.Expr, start int64, in *frame) (
 	if n := x.Constant(); n != layout.Unknown {
 		return n, nil
 	}
-	return evaluate(keyword, x, start, func(ref *layout.Ref) (schema.Literal, error) { return e.lookUp(in, ref) })
+	return evaluate(keyword, x, start, func(ref *layout.Ref) (schema.Literal, error) { return e.operand(in, ref) })
 }
 
 // An ending is a value that would read differently if bytes followed it: one

@@ -116,7 +116,7 @@ func (e *encoder) variant(f *frame, start, end int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	selected := u.Select(tag)
+	selected := selectVariant(u, tag)
 	if v == nil { // the union is blank
 		v = selected
 	}
@@ -135,7 +135,7 @@ func (e *encoder) variant(f *frame, start, end int64) (int64, error) {
 func (e *encoder) tag(f *frame) (tag schema.Literal, err error) {
 	switch u := f.t.Union; {
 	case u.Source == layout.TagOuter:
-		return e.lookUp(f.scope, u.Tag)
+		return e.operand(f.scope, u.Tag)
 	case u.Source != layout.TagShared:
 		return e.lookUp(f, u.Tag)
 	case f.variant == nil:

@@ -145,12 +145,25 @@ func (e *encoder) elements(t *layout.Type, end int64, v jsontree.Value, in *fram
 		if err == nil && end == start && t.Count() == layout.Unknown {
 			err = emptyElement(start)
 		}
+		if err == nil {
+			err = e.payFor(start, end)
+		}
 		if err != nil {
 			return 0, within(blame(err, element), byIndex(index))
 		}
 		index++
 	}
 	return e.out.extend(end, 0)
+}
+
+// payFor charges for an element or entry that has cost no bytes, since defaults
+// inside defaults can make any number of those.
+func (e *encoder) payFor(start, end int64) error {
+	const cost = 16
+	if end > start && !e.out.dry {
+		return nil
+	}
+	return e.allowance.spend(cost, start)
 }
 
 // blankElements writes count elements of zeros, which are all of one size.
@@ -204,11 +217,15 @@ func (e *encoder) countedEntries(t *layout.Type, start int64, v jsontree.Value, 
 
 func (e *encoder) entries(t *layout.Type, end int64, v jsontree.Value, in *frame) (_ int64, err error) {
 	for key, member := range v.Members() {
+		start := end
 		if end, err = e.out.putWord(t, end, int64(len(key))); err == nil {
 			end, err = e.out.put(end, int64(len(key)), key)
 		}
 		if err == nil {
 			end, err = e.value(t.Elem, end, member, origin{scope: in})
+		}
+		if err == nil {
+			err = e.payFor(start, end)
 		}
 		if err != nil {
 			return 0, within(err, byKey(key))

@@ -31,6 +31,7 @@ type frame struct {
 	variant      *layout.Variant
 	variantGiven jsontree.Value
 
+	operands []resolution // by slot
 	children map[*layout.Field]*frame
 	leaves   map[*layout.Field]*resolution // of the fields that were left out
 }

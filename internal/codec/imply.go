@@ -11,11 +11,24 @@ import (
 	"github.com/offsetmap/offsetmap/internal/schema"
 )
 
-// A resolution is the value of a leaf that was left out.
+// A resolution is the value of a leaf, once it has been worked out.
 type resolution struct {
 	value schema.Literal
 	blank bool // it is zero for want of a value, so no limit applies
 	done  bool // unset while it is being worked out
+}
+
+// operand is lookUp for a Ref of the scope f, which every element of an array may ask for.
+func (e *encoder) operand(f *frame, ref *layout.Ref) (_ schema.Literal, err error) {
+	if f.operands == nil {
+		f.operands = make([]resolution, len(f.t.Refs))
+	}
+	known := &f.operands[ref.Slot]
+	if !known.done {
+		known.value, err = e.lookUp(f, ref)
+		known.done = err == nil
+	}
+	return known.value, err
 }
 
 // lookUp returns the value of a field that an expression or discriminator names.

@@ -1,0 +1,100 @@
+package codec_test
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/offsetmap/offsetmap/formats"
+	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/render"
+	"github.com/offsetmap/offsetmap/internal/testkit"
+)
+
+// seeds calls add with schemas, each with JSON and bytes for it, if there are any.
+func seeds(f *testing.F, add func(schema, value, data []byte)) {
+	for _, c := range testkit.DataVectors(f) {
+		value := c.Input
+		if value == nil {
+			value = c.Value
+		}
+		add(c.Schema, value, unhex(f, c.Hex))
+	}
+	for seed := range uint64(20) {
+		rng := rand.New(rand.NewPCG(seed, 5))
+		random := testkit.RandomSchema(rng, testkit.AnyFeatures(rng))
+		value := random.Value(rng)
+		add(random.Schema, value, encode(f, compile(f, string(random.Schema)), string(value)))
+	}
+	for name, value := range map[string]string{
+		"wav":  `{body: {chunks: [{content: {data: {samples: 'aa'}}}]}}`,
+		"png":  `{chunks: [{data: {gAMA: {gamma: 1}}}, {data: {IDAT: {bytes: 'aa'}}}, {data: {IEND: {}}}]}`,
+		"sftp": `{packets: [{body: {attrs: {id: 1, attrs: {flags: {size: 1}, size: 2}}}}, {body: {status: {id: 1, code: 'eof'}}}]}`,
+	} {
+		text, _ := formats.Schema(name)
+		add(text, []byte(spell(value)), encode(f, compile(f, string(text)), spell(value)))
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	seeds(f, func(schema, _, data []byte) { f.Add(schema, data, "x") })
+	f.Fuzz(func(t *testing.T, schema, data []byte, path string) {
+		compiled, err := layout.Compile("", schema, layout.Options{})
+		if err != nil {
+			return
+		}
+		root := compiled.Root
+		source := codec.Source{Root: root, Data: slices.Clone(data)}
+		_ = source.WriteCSV(io.Discard, path) // any error will do, but no panic
+		_ = render.Hex(io.Discard, source, path, false)
+		_ = render.Hex(io.Discard, source, "", false)
+		if _, err := tryDump(root, data, ""); err != nil && source.Check() == nil && root.Size != layout.Unknown {
+			return // over the limit on empty elements, which only printing has to count
+		}
+		if !exercise(t, root, data) {
+			return
+		}
+		view := newView(t, root, source.Data)
+		for _, value := range []string{"0", "1", "200"} {
+			before := slices.Clone(source.Data)
+			if err := view.SetAll([]codec.Setting{{Path: path, Value: value}}, func(int, int) {}); err != nil && !bytes.Equal(before, source.Data) {
+				t.Fatalf("%v, yet the bytes changed", err)
+			}
+			if err := source.Check(); err != nil {
+				t.Fatalf("after a set: %v", err)
+			}
+		}
+	})
+}
+
+// What the encoder writes must verify, and must read as what writes it again.
+func FuzzEncode(f *testing.F) {
+	seeds(f, func(schema, value, _ []byte) { f.Add(schema, value) })
+	f.Fuzz(func(t *testing.T, schema, value []byte) {
+		compiled, err := layout.Compile("", schema, layout.Options{})
+		if err != nil || compiled.Root.MinSize > 1<<16 {
+			return
+		}
+		data, err := codec.Encode(compiled.Root, "", value)
+		if input, ok := errors.AsType[*codec.InputError](err); ok {
+			_ = input.Positioned().Pos.Excerpt()
+			return
+		} else if err != nil {
+			t.Fatalf("%v has no position", err)
+		}
+		if len(data) > 1<<16 {
+			return
+		}
+		if err := (codec.Source{Root: compiled.Root, Data: data}).Verify(); err != nil {
+			t.Fatalf("%x: %v", data, err)
+		}
+		text := dump(t, compiled.Root, data, "")
+		if again := encode(t, compiled.Root, text); !bytes.Equal(again, data) {
+			t.Fatalf("%x reads as %s, which writes as %x", data, text, again)
+		}
+	})
+}
