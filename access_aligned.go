@@ -37,7 +37,9 @@ func (c Column[T]) at(i int) []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(c.first, i*c.stride)), unsafe.Sizeof(T(0)))
 }
 
-func bytesOf[T Scalar](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
+func bytesOf[T Scalar](v *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v))
+}
 
 func move(dst, src []byte, swap bool) {
 	if copy(dst, src); swap {

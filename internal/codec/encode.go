@@ -13,7 +13,8 @@ import (
 // InputError is a fault in the JSON that is being encoded.
 type InputError struct {
 	*diag.DataError
-	Pos diag.Pos
+	pos    diag.Pos
+	syntax *diag.Error // if it is no JSON at all
 }
 
 // Unwrap returns the fault without its position.
@@ -21,7 +22,10 @@ func (e *InputError) Unwrap() error { return e.DataError }
 
 // Positioned returns the fault as one that is printed with its line of JSON.
 func (e *InputError) Positioned() *diag.Error {
-	return &diag.Error{Class: diag.Data, Pos: e.Pos, Path: e.Path, Message: e.Cause()}
+	if e.syntax != nil {
+		return e.syntax
+	}
+	return &diag.Error{Class: diag.Data, Pos: e.pos, Path: e.Path, Message: e.Cause()}
 }
 
 // Encode returns the bytes for a JSON document: the encoded buffer, and then any
@@ -32,7 +36,9 @@ func Encode(root *layout.Type, name string, text []byte) ([]byte, error) {
 	}
 	v, syntax := jsontree.Parse(name, text, diag.Data)
 	if syntax != nil {
-		return nil, &InputError{diag.Mismatch("a JSON document", syntax.Message), syntax.Pos}
+		line, column := syntax.Pos.LineColumn()
+		found := fmt.Sprintf("a fault at line %d, column %d (%s)", line, column, syntax.Message)
+		return nil, &InputError{DataError: diag.Mismatch("a JSON document", found), syntax: syntax}
 	}
 	data, err := newEncoder(root, len(text)).encode(v)
 	if err != nil {
@@ -44,7 +50,7 @@ func Encode(root *layout.Type, name string, text []byte) ([]byte, error) {
 // pointAt gives a fault a position, unless it has a nearer one.
 func pointAt(err error, pos diag.Pos) error {
 	if data, ok := err.(*diag.DataError); ok { //nolint:errorlint // one that is wrapped has its position
-		return &InputError{data, pos}
+		return &InputError{DataError: data, pos: pos}
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
 const (
@@ -114,7 +115,7 @@ func TestRegionHoldsAValueBeforeThoseInIt(t *testing.T) {
 		if got := encode(t, root, spell(c.value)); !bytes.Equal(got, want) {
 			t.Errorf("wrote %x, want %x", got, want)
 		}
-		if got := dump(t, root, want, ""); !sameJSON(t, got, spell(c.value)) {
+		if got := dump(t, root, want, ""); !testkit.SameJSON(got, spell(c.value)) {
 			t.Errorf("read %s", got)
 		}
 	}

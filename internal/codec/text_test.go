@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
 // hostile has C0 and C1 controls, DEL, a line separator, bidi controls and a tag character.
@@ -26,7 +27,7 @@ func TestControlsNeverComeOutRaw(t *testing.T) {
 	value := `{"v":[{` + strings.ReplaceAll(q, "[", "") + `:` + q + `,"e":` + q + `,"r":{` + q + `:` + q + `}}]}`
 	source := codec.Source{Root: root, Data: encode(t, root, value)}
 	text := dump(t, root, source.Data, "")
-	if !sameJSON(t, text, value) {
+	if !testkit.SameJSON(text, value) {
 		t.Errorf("read %s", text)
 	}
 	var table strings.Builder
