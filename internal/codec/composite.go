@@ -118,7 +118,7 @@ func (r *reader) field(f *layout.Field, parent, start int64) (end int64, err err
 	}
 	outer := r.setting
 	r.input = r.inputOf(f)
-	if f.Decl.Reserved && r.depth >= checking {
+	if mayBeBlank(f) && r.depth >= checking {
 		end, err = r.reserved(f, start)
 	} else {
 		end, err = r.value(f.Type, start)
@@ -145,9 +145,14 @@ func (r *reader) far(start, end int64) error {
 	return r.budget.spend(end-start, start)
 }
 
+// mayBeBlank reports whether zeros in a field's place stand for no value. They
+// say nothing about what it holds with at.
+func mayBeBlank(f *layout.Field) bool { return f.Decl.Reserved && !f.Type.Has(layout.HasAt) }
+
 // reserved reads a reserved field. One that is all zeros holds no value.
 func (r *reader) reserved(f *layout.Field, start int64) (int64, error) {
 	end, err := r.measure(f.Type, start)
+	r.note(end)
 	r.item.Step = byField(f)
 	if err != nil || !isZero(r.input[start:end]) {
 		return r.value(f.Type, start)

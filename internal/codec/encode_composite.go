@@ -39,7 +39,7 @@ func (e *encoder) fields(f *frame, start int64) (int64, error) {
 			end = own.end
 		}
 		if f.t.Has(layout.HasChecksum) && err == nil {
-			if ranges = append(ranges, own); field.Checksum != nil && present {
+			if ranges = append(ranges, own); field.Checksum != nil && present && f.json.Exists() {
 				e.checksum(field, ranges)
 			}
 		}
@@ -57,7 +57,7 @@ func (e *encoder) present(f *frame, field *layout.Field, end int64) (bool, error
 	case field.If == nil:
 		return true, nil
 	case field.If.IsRest():
-		if !given && f.json.Exists() {
+		if !given {
 			e.ending.claim("where "+diag.Quote(field.Name)+" is left out", end, false)
 		}
 		return given, nil
@@ -89,7 +89,7 @@ func (e *encoder) far(f *frame, field *layout.Field, offset int64) (own span, er
 func (e *encoder) field(f *frame, field *layout.Field, start int64) (int64, error) {
 	t, v := field.Type, f.given[field.Index]
 	switch {
-	case field.Checksum != nil:
+	case field.Checksum != nil && f.json.Exists():
 		if _, err := literal(t, v); err != nil {
 			return 0, err
 		}
@@ -102,7 +102,7 @@ func (e *encoder) field(f *frame, field *layout.Field, start int64) (int64, erro
 		}
 		return e.leaf(t, start, r.value, !r.blank, f.inner())
 	default:
-		if v = f.valueOf(field); !v.Exists() && f.json.Exists() && !field.Decl.Reserved {
+		if v = f.valueOf(field); !v.Exists() && f.json.Exists() && !mayBeBlank(field) {
 			return 0, f.missing("nothing")
 		}
 	}

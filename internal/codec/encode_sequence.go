@@ -48,7 +48,7 @@ func (e *encoder) leaf(t *layout.Type, start int64, value schema.Literal, given 
 	if err != nil {
 		return 0, err
 	}
-	if given && t.Extent.IsRest() {
+	if t.Extent.IsRest() {
 		e.ending.claim(`with the value whose length is "*"`, start+length, t.Kind.IsText())
 	}
 	return e.sequence(t, start, length, length, func(at int64) (int64, error) { return e.out.put(at, room, value.Text) })
@@ -120,7 +120,7 @@ func (e *encoder) collection(t *layout.Type, start int64, v jsontree.Value, in *
 	switch {
 	case err != nil:
 		return 0, err
-	case !v.Exists() && t.Form == layout.Counted:
+	case !v.Exists() && t.Form == layout.Counted && count > 0:
 		return e.blankElements(t, start, count, in)
 	case count != given:
 		return 0, fault(start, "the "+amount(count, "element")+" of its count"+spelt(t.Extent), fmt.Sprint(given))
@@ -169,16 +169,16 @@ func (e *encoder) payFor(start, end int64) error {
 // blankElements writes count elements of zeros, which are all of one size.
 func (e *encoder) blankElements(t *layout.Type, start, count int64, in *frame) (int64, error) {
 	stride := t.Stride
-	if stride == layout.Unknown && count > 0 {
+	if stride == layout.Unknown {
 		var err error
 		if stride, err = e.size(t.Elem, jsontree.Value{}, origin{scope: in}); err != nil {
 			return 0, err
 		}
 	}
-	if stride == 0 && count > 0 && t.Count() == layout.Unknown {
+	if stride == 0 && t.Count() == layout.Unknown {
 		return 0, emptyElement(start)
 	}
-	return e.out.put(start, layout.Mul(count, max(stride, 0)), "")
+	return e.out.put(start, layout.Mul(count, stride), "")
 }
 
 func (e *encoder) record(t *layout.Type, start int64, v jsontree.Value, in *frame) (int64, error) {

@@ -50,7 +50,7 @@ func (f *frame) originOf(field *layout.Field) origin {
 
 // valueOf returns the JSON for a field: what was given, or else its default.
 func (f *frame) valueOf(field *layout.Field) jsontree.Value {
-	if v := f.given[field.Index]; v.Exists() || !f.json.Exists() || field.Decl.Reserved {
+	if v := f.given[field.Index]; v.Exists() || !f.json.Exists() || mayBeBlank(field) {
 		return v
 	}
 	return field.Decl.Default

@@ -117,6 +117,9 @@ func (c *change) decides(at spot) bool {
 		return leaf.Checksum != nil || slices.ContainsFunc(c.assignments, func(a assignment) bool { return a.field != nil && a.field.Decl == leaf.Decl })
 	}
 	t := at.t.Inner()
+	if at.field != nil && at.field.Decl.Reserved { // once it is not blank, all of it is checked
+		return true
+	}
 	if u := t.Union; u != nil && (changes(u.Tag) || slices.ContainsFunc(u.Variants, func(v *layout.Variant) bool { return changes(v.Tag) })) {
 		return true
 	}

@@ -71,6 +71,7 @@ func TestSetRefuses(t *testing.T) {
 		{matrix, `{w: 1, h: 2, v: [1, 2], z: 0}`, "z", 1.5, "found the float64 1.5"},
 		{matrix, `{w: 1, h: 2, v: [1, 2], z: 0}`, "z", nil, "found nil"},
 		{matrix, `{w: 1, h: 2, v: [1, 2], z: 0}`, "", map[string]any{"zz": 1}, `did you mean "z"?`},
+		{`n: 'Uint8', r: {@Array, items: 'Uint8', count: 'n', reserved: true}`, `{n: 1}`, "n", 0, moves},
 		{flagged, `{f: 1, x: 5}`, "f.has", 0, moves},
 		{flagged, `{f: 0}`, "x", 1, `x: at byte 1: expected a field that is present, found that its if, "f.has", does not hold`},
 		{tagged, `{t: 2, u: {'*': {x: 1}}}`, "t", 1, moves},
