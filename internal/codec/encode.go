@@ -71,12 +71,11 @@ type encoder struct {
 	main, region *buffer
 	out          *buffer // one of those
 
-	tail      int64
-	regionEnd int64
-	reach     int64 // the end of the encoded buffer so far
-	inRegion  bool
-	// ending is the first value in the present input that needs that to end with it.
-	ending, rootEnding *ending
+	tail               int64
+	regionEnd          int64
+	reach              int64 // the end of the encoded buffer so far
+	inRegion           bool
+	ending, rootEnding *endings // of the present input, and of the whole
 	sums               []pendingSum
 }
 
@@ -87,7 +86,7 @@ func newEncoder(root *layout.Type, jsonSize int) *encoder {
 }
 
 func (k *knowledge) encoder(root *layout.Type, dry bool) *encoder {
-	e := &encoder{knowledge: k, root: root, tail: root.Inner().End, ending: &ending{}}
+	e := &encoder{knowledge: k, root: root, tail: root.Inner().End, ending: &endings{}}
 	e.main, e.region = &buffer{dry: dry, allowance: k.allowance}, &buffer{dry: dry, allowance: k.allowance}
 	e.out, e.rootEnding = e.main, e.ending
 	return e
@@ -159,7 +158,7 @@ func (e *encoder) window(t *layout.Type, start int64, v jsontree.Value, in origi
 	if err != nil {
 		return 0, err
 	}
-	outer, inner := e.ending, &ending{}
+	outer, inner := e.ending, &endings{}
 	e.ending = inner
 	used, err := e.value(t.Elem, start, v, in)
 	if e.ending = outer; err != nil {
@@ -193,21 +192,31 @@ func (e *encoder) eval(keyword string, x *layout.Expr, start int64, in *frame) (
 // An ending is a value that would read differently if bytes followed it: one
 // whose count or length is "*", or a field left out whose if is.
 type ending struct {
-	what string // empty if there is none
+	what string
 	at   int64
 	text bool // which zeros may follow
 }
 
-func (n *ending) claim(what string, at int64, text bool) {
-	if n.what == "" || at < n.at {
-		*n = ending{what, at, text}
+// endings is those in one input: the root's, or a Window's.
+type endings []ending
+
+func (all *endings) claim(what string, at int64, text bool) {
+	*all = append(*all, ending{what, at, text})
+}
+
+// seal makes text that ends at end the last thing in the input, since a checksum covers it.
+func (all *endings) seal(end int64) {
+	if last := len(*all) - 1; last >= 0 && (*all)[last].at == end {
+		(*all)[last].text = false
 	}
 }
 
-// check compares the claim with where the input really ends.
-func (n *ending) check(b *buffer, end int64) error {
-	if n.what == "" || n.at == end || b.dry || n.text && b.bytes[n.at] == 0 {
-		return nil
+// check compares the claims with where the input really ends.
+func (all *endings) check(b *buffer, end int64) error {
+	for _, n := range *all {
+		if n.at != end && !b.dry && (!n.text || b.bytes[n.at] != 0) {
+			return fault(n.at, "the input to end "+n.what, amount(end-n.at, "byte")+" after that")
+		}
 	}
-	return fault(n.at, "the input to end "+n.what, amount(end-n.at, "byte")+" after that")
+	return nil
 }

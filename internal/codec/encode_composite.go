@@ -173,6 +173,8 @@ func (e *encoder) checksum(field *layout.Field, ranges []span) {
 		p.covered = covered
 	}
 	if e.main.overlaps {
+		e.ending.seal(ranges[c.Through.Index].end)
+		e.rootEnding.seal(ranges[c.Through.Index].end)
 		e.sums = append(e.sums, p)
 	} else {
 		p.write()

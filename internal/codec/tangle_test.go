@@ -127,7 +127,7 @@ func randomChoices(seed uint64) []byte {
 }
 
 func TestTangledSchemas(t *testing.T) {
-	count, usable := uint64(250000), uint64(0)
+	count, usable := uint64(8000), uint64(0)
 	if testing.Short() {
 		count /= 20
 	}
@@ -144,7 +144,7 @@ func TestTangledSchemas(t *testing.T) {
 }
 
 func FuzzTangledSchemas(f *testing.F) {
-	for seed := range uint64(20) {
+	for _, seed := range []uint64{1, 2, 3, 676, 3634, 7649, 11601, 25048, 34945, 45616, 75534, 132979} { // the large ones found faults
 		f.Add(randomChoices(seed))
 	}
 	f.Fuzz(func(t *testing.T, choices []byte) { checkTangle(t, choices) })

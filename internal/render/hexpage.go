@@ -41,6 +41,8 @@ func (h *hexPage) print(p piece) error {
 	if p.start == p.end && !p.extent {
 		return nil
 	}
+	size := int64(len(h.data))
+	p.start, p.end = min(p.start, size), min(p.end, size) // a value is opened before its bytes are looked for
 	if !h.begun {
 		h.begun, h.done = true, p.start
 	}
