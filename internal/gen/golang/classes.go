@@ -71,6 +71,8 @@ func (g *generator) factsOf(t *layout.Type) facts {
 	for _, f := range members(t) {
 		if all |= g.factsOf(f.Type); f.Checksum != nil {
 			all |= sealed | validated
+		} else if g.mayBeBlank(f) {
+			all |= fallible | limited // so that Store starts from zeros
 		}
 	}
 	g.facts[t] = all
@@ -95,6 +97,13 @@ func (g *generator) ownFacts(t *layout.Type) (own facts) {
 		own |= limited
 	}
 	return own
+}
+
+// mayBeBlank reports whether f is reserved, and so free of the rules of its type
+// while it is all zeros.
+func (g *generator) mayBeBlank(f *layout.Field) bool {
+	t := f.Type
+	return f.Decl.Reserved && f.Checksum == nil && t.Decl.Const == nil && g.flat(t) && g.has(t, sealed|limited)
 }
 
 // fitsCount reports whether an array's count is within its limits whatever the data.

@@ -21,7 +21,7 @@ func (g *generator) defaultFunc(t *layout.Type) {
 
 func hasDefaults(t *layout.Type) bool {
 	return slices.ContainsFunc(t.Inner().Fields, func(f *layout.Field) bool {
-		return f.If == nil && (f.Decl.Default.Exists() || hasDefaults(f.Type))
+		return f.If == nil && !f.Decl.Reserved && (f.Decl.Default.Exists() || hasDefaults(f.Type))
 	})
 }
 
@@ -37,7 +37,8 @@ func (g *generator) structLiteral(t *layout.Type, given jsontree.Value) string {
 	var code strings.Builder
 	for _, f := range members(t) {
 		value, ok := values[f.Name]
-		if !ok && !isPointer(f) && !g.implied[f] {
+		implicit := !isPointer(f) && !f.Decl.Reserved && !g.implied[f]
+		if !ok && implicit {
 			value = f.Decl.Default
 		}
 		switch name := g.fields[f].public; {
@@ -45,7 +46,7 @@ func (g *generator) structLiteral(t *layout.Type, given jsontree.Value) string {
 			code.WriteString(g.f("%s: $If[%s](true, %s),\n", name, g.valueType(f.Type), g.valueLiteral(f.Type, value)))
 		case value.Exists():
 			code.WriteString(g.f("%s: %s,\n", name, g.valueLiteral(f.Type, value)))
-		case !isPointer(f) && hasDefaults(f.Type):
+		case implicit && hasDefaults(f.Type):
 			code.WriteString(g.f("%s: Default%s(),\n", name, g.valueType(f.Type)))
 		}
 	}

@@ -27,7 +27,7 @@ var supportName = regexp.MustCompile(`\b` + supportPrefix + `([A-Z])`)
 
 // packages is what generated code may import, sorted.
 var packages = []string{
-	"bytes", "encoding/binary", "fmt", "hash/crc32", "io", "iter", "math", "regexp",
+	"bytes", "encoding/binary", "fmt", "hash/crc32", "io", "iter", "math", "reflect", "regexp",
 	"runtime", "slices", "strconv", "strings", "time", "unicode/utf8", "unsafe",
 }
 

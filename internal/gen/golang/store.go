@@ -86,6 +86,8 @@ func (g *generator) putFields(t *layout.Type, checked bool) {
 		switch {
 		case f.Checksum != nil:
 			g.putRaw(f.Type, b, g.checksumOf(f, g.coveredBy(t, f)))
+		case g.mayBeBlank(f):
+			g.when(g.f("!reflect.ValueOf(%s).IsZero()", value), func() { g.put(f.Type, b, it) })
 		case g.flat(f.Type):
 			g.put(f.Type, b, it)
 		default:

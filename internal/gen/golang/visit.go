@@ -25,7 +25,9 @@ func (g *generator) visitParts(t *layout.Type, v visitor) {
 		}
 		g.when(g.presence(f), func() {
 			p := g.reach(g.self(t), t, f)
-			if g.visit(f.Type, p, v); f.Checksum != nil {
+			if g.mayBeBlank(f) {
+				g.when(g.f("bytes.Count(%s, []byte{0}) < %d", p.bytes, f.Type.Size), func() { g.visit(f.Type, p, v) })
+			} else if g.visit(f.Type, p, v); f.Checksum != nil {
 				v.checksum(f.Type, p, g.checksumOf(f, g.coveredBy(t, f)))
 			}
 		})

@@ -102,7 +102,13 @@ func (g *generator) writeFields(t *layout.Type, in env) {
 				g.p("value := $OrZero(%s)", value)
 				value = "value"
 			}
-			g.write(f.Type, item{value, label(f.Name), in, 0, true})
+			if it := (item{value, label(f.Name), in, 0, true}); g.mayBeBlank(f) {
+				g.p("if reflect.ValueOf(%s).IsZero() {\n%s\n} else {", value, g.grown(f.Type.Size))
+				g.write(f.Type, it)
+				g.p("}")
+			} else {
+				g.write(f.Type, it)
+			}
 		},
 		covered: func(sum *layout.Field, start string) {
 			g.p("%s_sum = %s", g.fields[sum].span, g.checksumOf(sum, "w.b["+start+":]"))

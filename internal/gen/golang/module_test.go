@@ -1,0 +1,159 @@
+package golang
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"go/format"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/gen"
+	"github.com/offsetmap/offsetmap/internal/jsontree"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/testkit"
+)
+
+// A module is a scratch Go module: one package of generated files, and the
+// tests of testdata that go with them.
+type module struct {
+	*testing.T
+	dir      string
+	subjects strings.Builder
+	cases    []*testCase
+}
+
+// A testCase is what the driver checks for one schema.
+type testCase struct {
+	Name, Subject string
+	Reads, Writes []map[string]any
+
+	t    *testing.T
+	root *layout.Type
+}
+
+func newModule(t *testing.T, tests string) *module {
+	m := &module{T: t, dir: t.TempDir()}
+	if err := os.CopyFS(m.dir, os.DirFS(filepath.Join("testdata", tests))); err != nil {
+		t.Fatal(err)
+	}
+	m.write("go.mod", []byte("module scratch\n\ngo 1.23\n"))
+	return m
+}
+
+func (m *module) write(name string, text []byte) {
+	if err := os.WriteFile(filepath.Join(m.dir, name), text, 0o600); err != nil {
+		m.Fatal(err)
+	}
+}
+
+func compile(t testing.TB, name string, text []byte) *layout.Layout {
+	t.Helper()
+	compiled, err := layout.Compile(name, text, layout.Options{Defs: true})
+	if err != nil {
+		t.Fatalf("%s: %v", text, err)
+	}
+	return compiled
+}
+
+// generate adds the code for a schema to the module.
+func (m *module) generate(in gen.Input) []byte {
+	code, err := Generate(in)
+	if err != nil {
+		m.Fatalf("%s%s: %v", in.Prefix, in.File, err)
+	}
+	if formatted, err := format.Source(code); err != nil || !bytes.Equal(formatted, code) {
+		m.Errorf("%s%s: gofmt would change the code, or fails: %v", in.Prefix, in.File, err)
+	}
+	m.write(in.Prefix+strings.TrimSuffix(in.File, ".json")+"_gen.go", code)
+	return code
+}
+
+// add generates a schema under a prefix of its own, and returns its case.
+func (m *module) add(name string, text []byte) *testCase {
+	in := gen.Input{Layout: compile(m, name, text), File: "root", Package: "driver", Prefix: fmt.Sprintf("S%dx", len(m.cases))}
+	root := in.Prefix + pascal(gen.RootWords(in.Layout.Root, in.File))
+	defaults := "Default" + root + "Value"
+	if !bytes.Contains(m.generate(in), []byte("func "+defaults+"(")) {
+		defaults = "nil"
+	}
+	fmt.Fprintf(&m.subjects, "%q: {As%[1]s, Append%[1]s, %s},\n", root, defaults)
+	c := &testCase{Name: name, Subject: root, t: m.T, root: in.Layout.Root}
+	m.cases = append(m.cases, c)
+	return c
+}
+
+// shape returns a value in the driver's form, and whether Go can hold it.
+func (c *testCase) shape(value []byte, reading bool) (any, bool) {
+	tree, err := jsontree.Parse(c.Name, value, diag.Data)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	s := shaper{reading: reading}
+	shape := s.shape(c.root, tree)
+	return shape, !s.impossible
+}
+
+// reads expects data to read as a value, or to be refused if that is nil.
+func (c *testCase) reads(data, value []byte, thorough bool) {
+	var shape any
+	if value != nil {
+		shape, _ = c.shape(value, true)
+	}
+	c.Reads = append(c.Reads, map[string]any{"Bytes": data, "Value": shape, "Poke": thorough})
+}
+
+// writes expects a value to be written as data, or refused. It reports whether Go can hold the value.
+func (c *testCase) writes(value, data []byte, refused bool) bool {
+	shape, possible := c.shape(value, false)
+	if possible {
+		c.Writes = append(c.Writes, map[string]any{"Value": shape, "Bytes": data, "Refused": refused})
+	}
+	return possible
+}
+
+// readsAsCodec expects of data whatever the run time makes of it.
+func (c *testCase) readsAsCodec(data []byte, thorough bool) {
+	var value bytes.Buffer
+	if err := (codec.Source{Root: c.root, Data: data}).WriteJSON(&value, "", codec.Compact); err != nil {
+		c.reads(data, nil, false)
+	} else {
+		c.reads(data, value.Bytes(), thorough)
+	}
+}
+
+// drive runs the cases.
+func (m *module) drive() {
+	cases, err := json.Marshal(m.cases)
+	if err != nil {
+		m.Fatal(err)
+	}
+	m.write("cases.json", cases)
+	m.write("subjects_test.go", []byte("package driver\n\nvar subjects = map[string]subject{\n"+m.subjects.String()+"}\n"))
+	m.test("-gcflags=-N -l") // optimizing so much code would take most of the time
+}
+
+// test vets the module and runs its tests, on the processor that this test runs on.
+func (m *module) test(flags ...string) {
+	args := append([]string{"test", "-count=1", "-vet=all", "-trimpath", "-ldflags=-s -w"}, flags...)
+	if host := strings.TrimSpace(m.goTool("env", "GOHOSTARCH")); host != runtime.GOARCH && runtime.GOARCH != "386" {
+		args = append(args, "-exec", testkit.Tool(m, "qemu-"+strings.Replace(runtime.GOARCH, "arm64", "aarch64", 1)))
+	}
+	m.goTool(args...)
+}
+
+func (m *module) goTool(args ...string) string {
+	cmd := exec.CommandContext(m.Context(), testkit.Tool(m, "go"), args...)
+	cmd.Dir, cmd.Env = m.dir, append(os.Environ(), "GOARCH="+runtime.GOARCH, "GOFLAGS=", "GOWORK=off")
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		m.Fatalf("go %s: %v\n%s", args[0], err, out)
+	}
+	return string(out)
+}

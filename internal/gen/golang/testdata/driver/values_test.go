@@ -1,0 +1,84 @@
+package driver
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+)
+
+// build sets v from a shape: a list for a struct or an array, hex for text and
+// bytes, and decimal bits for a scalar. What the shape leaves nil stays as it is.
+func build(v reflect.Value, shape any) {
+	if shape == nil {
+		return
+	}
+	items, isList := shape.([]any)
+	switch {
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		build(v.Elem(), shape)
+	case v.Kind() == reflect.Struct:
+		for i, item := range items {
+			build(v.Field(i), item)
+		}
+	case isList:
+		resize(v, len(items))
+		for i, item := range items {
+			build(v.Index(i), item)
+		}
+	default:
+		buildLeaf(v, shape.(string))
+	}
+}
+
+func resize(v reflect.Value, n int) {
+	if v.Kind() == reflect.Slice {
+		v.Set(reflect.MakeSlice(v.Type(), n, n))
+	}
+}
+
+func buildLeaf(v reflect.Value, text string) {
+	b, _ := hex.DecodeString(text)
+	bits, _ := strconv.ParseUint(text, 10, 64)
+	switch {
+	case v.Kind() == reflect.String:
+		v.SetString(string(b))
+	case v.Kind() == reflect.Bool:
+		v.SetBool(bits != 0)
+	case v.CanFloat():
+		v.SetFloat(math.Float64frombits(bits))
+	case v.CanInt():
+		v.SetInt(int64(bits))
+	case v.CanUint():
+		v.SetUint(bits)
+	default:
+		resize(v, len(b))
+		copy(v.Bytes(), b)
+	}
+}
+
+// show spells a value so that equal text means equal values, and NaN is NaN.
+func show(v reflect.Value) string {
+	var parts []string
+	switch v.Kind() {
+	case reflect.Pointer:
+		if v.IsNil() {
+			return "nil"
+		}
+		return "&" + show(v.Elem())
+	case reflect.Struct:
+		for i := range v.NumField() {
+			parts = append(parts, v.Type().Field(i).Name+":"+show(v.Field(i)))
+		}
+	case reflect.Slice, reflect.Array:
+		for i := range v.Len() {
+			parts = append(parts, show(v.Index(i)))
+		}
+	default:
+		return fmt.Sprintf("%#v", v.Interface())
+	}
+	return "{" + strings.Join(parts, " ") + "}"
+}
