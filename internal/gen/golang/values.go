@@ -76,7 +76,8 @@ func (g *generator) load(t *layout.Type, value string) string {
 	case !g.isRecordSlice(t):
 		return value + ".Load()"
 	case g.flat(t):
-		return g.f("func() (items %s) {\nfor i := range items {\nitems[i] = %s[i].Load()\n}\nreturn items\n}()", g.valueType(t), value)
+		return g.f("func(records %s) (items %s) {\nfor i := range items {\nitems[i] = records[i].Load()\n}\nreturn items\n}(%s)",
+			g.accessType(t), g.valueType(t), value)
 	}
 	return g.f("$LoadAll(%s, (*%s).Load)", value, g.name(t.Elem))
 }
