@@ -12,12 +12,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/offsetmap/offsetmap/internal/gen"
+	"github.com/offsetmap/offsetmap/internal/gen/c"
 	"github.com/offsetmap/offsetmap/internal/gen/golang"
+	"github.com/offsetmap/offsetmap/internal/gen/java"
+	"github.com/offsetmap/offsetmap/internal/gen/python"
+	"github.com/offsetmap/offsetmap/internal/gen/rust"
 	"github.com/offsetmap/offsetmap/internal/mapped"
 )
 
 var languages = map[string]func(gen.Input) ([]byte, error){
-	"go": golang.Generate,
+	"go":     golang.Generate,
+	"c":      c.Generate,
+	"rust":   rust.Generate,
+	"java":   java.Generate,
+	"python": python.Generate,
 }
 
 func genCommand() *cobra.Command {

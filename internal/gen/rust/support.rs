@@ -1,0 +1,150 @@
+/// Adds the casts to a type that is its bytes.
+macro_rules! byte_view {
+    ($name:ident, $size:ident) => {
+        #[allow(dead_code, unsafe_code)]
+        impl $name {
+            /// Views the start of `bytes`, if there are enough of them.
+            #[inline]
+            pub fn from_bytes(bytes: &[u8]) -> Option<&Self> {
+                let bytes = bytes.get(..Self::$size)?;
+                // SAFETY: Self is a transparent array of this many bytes, so its alignment is 1.
+                Some(unsafe { &*bytes.as_ptr().cast::<Self>() })
+            }
+            /// Views the start of `bytes` for writing, if there are enough of them.
+            #[inline]
+            pub fn from_bytes_mut(bytes: &mut [u8]) -> Option<&mut Self> {
+                let bytes = bytes.get_mut(..Self::$size)?;
+                // SAFETY: as in from_bytes; and any bytes are a valid Self.
+                Some(unsafe { &mut *bytes.as_mut_ptr().cast::<Self>() })
+            }
+        }
+    };
+}
+
+/// Adds the casts to a slice of records.
+macro_rules! slice_view {
+    ($name:ident) => {
+        #[allow(dead_code, unsafe_code)]
+        impl $name {
+            /// Views all of `bytes`, if they are whole records.
+            #[inline]
+            pub fn slice_from_bytes(bytes: &[u8]) -> Option<&[Self]> {
+                let count = Self::whole_records(bytes)?;
+                // SAFETY: Self is a transparent array of SIZE bytes, so its alignment is 1.
+                Some(unsafe { core::slice::from_raw_parts(bytes.as_ptr().cast(), count) })
+            }
+            /// Views all of `bytes` for writing, if they are whole records.
+            #[inline]
+            pub fn slice_from_bytes_mut(bytes: &mut [u8]) -> Option<&mut [Self]> {
+                let count = Self::whole_records(bytes)?;
+                // SAFETY: as in slice_from_bytes; and any bytes are a valid Self.
+                Some(unsafe { core::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), count) })
+            }
+            #[inline]
+            fn whole_records(bytes: &[u8]) -> Option<usize> {
+                Some(bytes.len() / Self::SIZE).filter(|count| count * Self::SIZE == bytes.len())
+            }
+        }
+    };
+}
+
+#[inline]
+fn bytes_at<const N: usize>(bytes: &[u8], offset: usize) -> &[u8; N] {
+    core::convert::TryFrom::try_from(&bytes[offset..offset + N]).unwrap()
+}
+
+#[inline]
+fn bytes_at_mut<const N: usize>(bytes: &mut [u8], offset: usize) -> &mut [u8; N] {
+    core::convert::TryFrom::try_from(&mut bytes[offset..offset + N]).unwrap()
+}
+
+/// Text is longer than its field, or holds a zero byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextDoesNotFit;
+
+#[inline]
+fn load_text(field: &[u8]) -> Result<&str, core::str::Utf8Error> {
+    let length = field.iter().position(|&b| b == 0).unwrap_or(field.len());
+    core::str::from_utf8(&field[..length])
+}
+
+#[inline]
+fn store_text(field: &mut [u8], text: &str) -> Result<(), TextDoesNotFit> {
+    if text.len() > field.len() || text.contains('\0') {
+        return Err(TextDoesNotFit);
+    }
+    let (used, spare) = field.split_at_mut(text.len());
+    used.copy_from_slice(text.as_bytes());
+    spare.fill(0);
+    Ok(())
+}
+
+/// Shifts right, rounding to the nearest number and a tie to the even one.
+#[inline]
+fn round_off(bits: u32, shift: u32) -> u16 {
+    ((bits + (1 << (shift - 1)) - 1 + ((bits >> shift) & 1)) >> shift) as u16
+}
+
+#[inline]
+fn float16_value(bits: u16) -> f32 {
+    let magnitude = match u32::from(bits & 0x7fff) {
+        subnormal @ 0..=0x3ff => (subnormal as f32 / 16_777_216.0).to_bits(),
+        normal @ 0x400..=0x7bff => (normal << 13) + 0x3800_0000,
+        not_finite => (not_finite << 13) | 0x7f80_0000,
+    };
+    f32::from_bits((u32::from(bits & 0x8000) << 16) | magnitude)
+}
+
+#[inline]
+fn float16_bits(value: f32) -> u16 {
+    let magnitude = match value.to_bits() & 0x7fff_ffff {
+        0..=0x32ff_ffff => 0,
+        tiny @ 0x3300_0000..=0x387f_ffff => round_off(0x80_0000 | (tiny & 0x7f_ffff), 126 - (tiny >> 23)),
+        normal @ 0x3880_0000..=0x477f_ffff => round_off(normal - 0x3800_0000, 13),
+        0x4780_0000..=0x7f80_0000 => 0x7c00, // infinite
+        _ => 0x7e00,                         // no number
+    };
+    ((value.to_bits() >> 16) as u16 & 0x8000) | magnitude
+}
+
+#[inline]
+fn bfloat16_value(bits: u16) -> f32 {
+    f32::from_bits(u32::from(bits) << 16)
+}
+
+#[inline]
+fn bfloat16_bits(value: f32) -> u16 {
+    if value.is_nan() {
+        return (value.to_bits() >> 16) as u16 | 0x40; // rounding could make it a number
+    }
+    round_off(value.to_bits(), 16)
+}
+
+fn reflected_crc(polynomial: u32, bytes: &[u8]) -> u32 {
+    let shift = |crc: u32, _| (crc >> 1) ^ (polynomial * (crc & 1));
+    !bytes.iter().fold(!0, |crc, &b| (0..8).fold(crc ^ u32::from(b), shift))
+}
+
+fn crc32_of(bytes: &[u8]) -> u32 {
+    reflected_crc(0xedb8_8320, bytes)
+}
+
+fn crc32c_of(bytes: &[u8]) -> u32 {
+    reflected_crc(0x82f6_3b78, bytes)
+}
+
+fn checked_cast<T, U: core::convert::TryFrom<T>>(x: T) -> Option<U> {
+    U::try_from(x).ok()
+}
+
+fn checked_natural(x: i64) -> Option<i64> {
+    Some(x).filter(|&x| x >= 0)
+}
+
+fn checked_remainder(x: i64, y: i64) -> Option<i64> {
+    Some(y).filter(|&y| y != 0).map(|y| x.wrapping_rem(y))
+}
+
+fn checked_align_up(offset: i64, align: i64) -> Option<i64> {
+    offset.checked_add(-offset & (align - 1))
+}
