@@ -32,21 +32,22 @@ func (f Field[T]) Set(b []byte, v T) {
 
 // Get returns value i. It panics if i is out of range.
 func (c Column[T]) Get(i int) T {
-	if uint(i) < c.native {
-		return *(*T)(unsafe.Add(c.first, i*c.stride))
+	if uint(i) >= c.count {
+		panic(outOfRange)
 	}
-	if uint(i) < c.count {
-		return swapped(*(*T)(unsafe.Add(c.first, i*c.stride)))
+	v := *(*T)(unsafe.Add(c.first, i*c.stride))
+	if c.swap {
+		return swapped(v)
 	}
-	panic(outOfRange)
+	return v
 }
 
 // Set changes value i. It panics if i is out of range.
 func (c Column[T]) Set(i int, v T) {
-	if uint(i) >= c.native {
-		if uint(i) >= c.count {
-			panic(outOfRange)
-		}
+	if uint(i) >= c.count {
+		panic(outOfRange)
+	}
+	if c.swap {
 		v = swapped(v)
 	}
 	*(*T)(unsafe.Add(c.first, i*c.stride)) = v

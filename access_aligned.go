@@ -21,12 +21,12 @@ func (f Field[T]) Set(b []byte, v T) { move(f.in(b), bytesOf(&v), f.swap) }
 
 // Get returns value i. It panics if i is out of range.
 func (c Column[T]) Get(i int) (v T) {
-	move(bytesOf(&v), c.at(i), c.native == 0)
+	move(bytesOf(&v), c.at(i), c.swap)
 	return v
 }
 
 // Set changes value i. It panics if i is out of range.
-func (c Column[T]) Set(i int, v T) { move(c.at(i), bytesOf(&v), c.native == 0) }
+func (c Column[T]) Set(i int, v T) { move(c.at(i), bytesOf(&v), c.swap) }
 
 func (f Field[T]) in(b []byte) []byte { return slices.Clip(b)[f.end-int(unsafe.Sizeof(T(0))) : f.end] }
 

@@ -53,9 +53,7 @@ type Column[T Scalar] struct {
 	first  unsafe.Pointer
 	stride int
 	count  uint
-	// native is count, or 0 if the bytes need swapping. One comparison with it
-	// then settles both the bounds and the byte order.
-	native uint
+	swap   bool
 }
 
 const outOfRange = "offsetmap: Column index out of range"
@@ -65,11 +63,7 @@ func (c Column[T]) Len() int { return int(c.count) }
 
 // newColumn takes values from the start of b, which must hold count of them.
 func newColumn[T Scalar](b []byte, count, stride int, swap bool) Column[T] {
-	c := Column[T]{first: unsafe.Pointer(unsafe.SliceData(b)), stride: stride, count: uint(count)}
-	if !swap {
-		c.native = c.count
-	}
-	return c
+	return Column[T]{first: unsafe.Pointer(unsafe.SliceData(b)), stride: stride, count: uint(count), swap: swap}
 }
 
 // ColumnOf returns the field at a path in each of the records that fill rows. m
