@@ -1,0 +1,18 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/offsetmap/offsetmap/bench/harness"
+)
+
+func TestEverySuiteRuns(t *testing.T) {
+	for _, suite := range suites {
+		t.Run(suite.Name, func(t *testing.T) {
+			sum, err := harness.Run(t.Output(), quick, []harness.Entry{suite})
+			if err != nil || sum.Rows == 0 {
+				t.Errorf("ran %d rows; error: %v", sum.Rows, err)
+			}
+		})
+	}
+}
