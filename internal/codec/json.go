@@ -3,7 +3,6 @@ package codec
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/offsetmap/offsetmap/internal/diag"
@@ -177,7 +176,7 @@ func (j *jsonWriter) Close(int64) error {
 
 func (j *jsonWriter) Leaf(item *Item) error {
 	if j.begin(&item.Step); item.Step.Bits != nil {
-		j.buf = strconv.AppendUint(j.buf, item.Value.Raw, 10)
+		j.buf = appendUnsigned(j.buf, item.Value.Raw)
 	} else {
 		j.value(item.Type, item.Bytes)
 	}

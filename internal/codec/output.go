@@ -113,11 +113,11 @@ func appendScalar(dst []byte, t *layout.Type, raw schema.Raw) (text []byte, word
 	}
 	switch kind := t.Kind; {
 	case kind.IsSigned():
-		return strconv.AppendInt(dst, kind.Signed(raw), 10), "", false
+		return appendSigned(dst, kind.Signed(raw)), "", false
 	case kind == schema.Boolean:
 		return strconv.AppendBool(dst, raw != 0), "", false
 	case !kind.IsFloat():
-		return strconv.AppendUint(dst, raw, 10), "", false
+		return appendUnsigned(dst, raw), "", false
 	}
 	switch f := t.Kind.Float(raw); {
 	case math.IsNaN(f):

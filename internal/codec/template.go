@@ -20,6 +20,8 @@ type gap struct {
 	before string
 	t      *layout.Type
 	at     span // in the element
+	// These are set for an integer without names.
+	signed, unsigned bool
 }
 
 // A template pays for its making from this many elements on.
@@ -40,17 +42,31 @@ func (j *jsonWriter) Run(run Run) error {
 			continue
 		}
 		j.begin(nil)
-		for k := range form.gaps {
-			g := &form.gaps[k]
-			j.buf = append(j.buf, g.before...)
-			j.value(g.t, rest[g.at.start:g.at.end])
-		}
-		j.buf = append(j.buf, form.last...)
+		j.fill(&form, rest)
 		if err := j.end(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (j *jsonWriter) fill(form *template, element []byte) {
+	text := j.buf // a local stays in registers
+	for i := range form.gaps {
+		g := &form.gaps[i]
+		text = append(text, g.before...)
+		switch b := element[g.at.start:g.at.end]; {
+		case g.signed:
+			text = appendSigned(text, g.t.Kind.Signed(load(b, g.t.BigEndian)))
+		case g.unsigned:
+			text = appendUnsigned(text, load(b, g.t.BigEndian))
+		default:
+			j.buf = text
+			j.value(g.t, b)
+			text = j.buf
+		}
+	}
+	j.buf = append(text, form.last...)
 }
 
 // elementwise hides a visitor's Run, so that it is not offered what it has just passed on.
@@ -121,7 +137,10 @@ func (r *recorder) Leaf(item *Item) error {
 		return errVaries
 	}
 	r.begin(&item.Step)
-	r.form.gaps = append(r.form.gaps, gap{r.cut(), item.Type, r.rangeOf(item)})
+	t, unnamed := item.Type, item.Type.Decl.Names == nil
+	r.form.gaps = append(r.form.gaps, gap{
+		before: r.cut(), t: t, at: r.rangeOf(item), signed: unnamed && t.Kind.IsSigned(), unsigned: unnamed && t.Kind.IsUnsigned(),
+	})
 	return nil
 }
 
