@@ -173,8 +173,11 @@ func (p *printer) function(f *outline.Function) {
 	if params == "" {
 		params = "void"
 	}
-	p.define(f.Doc, fmt.Sprintf("int64_t %s(%s)", f.Name, params),
-		"bool ok = true;\nint64_t result = "+f.Body+";\nreturn ok ? result : -1;")
+	body := "bool ok = true;\nint64_t result = " + f.Body + ";\nreturn ok ? result : -1;"
+	if f.SameAs != "" {
+		body = "return " + f.SameAs + "(" + f.Args() + ");"
+	}
+	p.define(f.Doc, fmt.Sprintf("int64_t %s(%s)", f.Name, params), body)
 }
 
 func (p *printer) define(doc, signature, body string) {

@@ -25,6 +25,18 @@ size_t n, size = fread(target, 1, fread(source, 1, sizeof source, in), out);
 const char *text;
 `
 
+// guards tries, on the hostile schema, what must be refused or cut short.
+const guards = `unsigned char r[HOSTILE_SIZE] = {0};
+assert(hostile_set_grid(r, 1, 1, "ab", 2) && !hostile_set_grid(r, 1, 1, "wxyz", 4) && !hostile_set_grid(r, 1, 1, "x\0y", 3));
+assert(memcmp(hostile_get_grid(r, 1, 1, &n), "ab", 2) == 0 && n == 2);
+hostile_set_wide_middle(r, 0, UINT64_MAX);
+assert(hostile_get_wide(r, 0) == HOSTILE_WIDE_MIDDLE_MASK);
+assert(memcmp(hostile_get_raw(source), HOSTILE_RAW_CONST, HOSTILE_RAW_LENGTH) == 0);
+assert(strcmp(hostile_get_text(source, &n), HOSTILE_TEXT_CONST) == 0);
+assert(hostile_get_least(source) == HOSTILE_LEAST_CONST && hostile_get_most(source) == HOSTILE_MOST_ALL);
+assert(strcmp(hostile_choice_get_tag(hostile_get_choice(source), &n), HOSTILE_CHOICE_UNION_TAG) == 0);
+`
+
 func TestRoundTrip(t *testing.T) {
 	gcc, gxx := testkit.Tool(t, "gcc"), testkit.Tool(t, "g++")
 	suite := outlinetest.NewSuite(t, outlinetest.Language{Style: Style, Generate: Generate})
@@ -39,7 +51,7 @@ func TestRoundTrip(t *testing.T) {
 			fmt.Fprintf(&main, "print_int(%s(%s));\n", call.Name, call.Join(literal))
 		}
 	}
-	suite.Write("main.c", includes.String()+prelude+main.String()+"rewind(out);\nreturn fwrite(target, 1, size, out) != size;\n}\n")
+	suite.Write("main.c", includes.String()+prelude+guards+main.String()+"rewind(out);\nreturn fwrite(target, 1, size, out) != size;\n}\n")
 	strict := strings.Fields("-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wcast-qual -Wcast-align=strict -Werror main.c")
 	suite.Run(append([]string{gxx, "-std=c++11", "-fsyntax-only", "-x", "c++"}, strict...)...)
 	suite.Run(append([]string{gcc, "-std=c11", "-fsanitize=undefined", "-o", "main"}, strict...)...)

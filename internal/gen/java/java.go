@@ -3,6 +3,7 @@
 package java
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"regexp"
@@ -154,7 +155,7 @@ func (p *printer) open(modifiers string, t *outline.Type) {
 			}
 			return "long " + param.Name
 		})
-		p.define(f.Doc, "long "+f.Name+"("+params+")", "return "+f.Body+";")
+		p.define(f.Doc, "long "+f.Name+"("+params+")", "return "+cmp.Or(f.Body, f.SameAs+"("+f.Args()+")")+";")
 	}
 }
 

@@ -32,6 +32,26 @@ static MemorySegment map(String name) throws Exception {
 }
 `
 
+// guards tries, on the hostile schema, what must be refused or cut short.
+const guards = `static void refused(Runnable r) {
+    try { r.run(); } catch (IllegalArgumentException | IndexOutOfBoundsException e) { return; }
+    throw new AssertionError();
+}
+static void guards() {
+var r = Arena.global().allocate(Hostile.SIZE);
+Hostile.setGrid(r, 1, 1, "ab");
+refused(() -> Hostile.setGrid(r, 1, 1, "wxyz"));
+refused(() -> Hostile.setGrid(r, 1, 1, "x\0y"));
+refused(() -> Hostile.getWide(r, 2));
+refused(() -> Hostile.at(r, 1));
+Hostile.setWideMiddle(r, 0, -1);
+require(Hostile.getGrid(r, 1, 1).equals("ab") && Hostile.getWide(r, 0) == Hostile.WIDE_MIDDLE_MASK);
+require(Hostile.getRaw(source).mismatch(Hostile.RAW_CONST) < 0 && Hostile.getText(source).equals(Hostile.TEXT_CONST));
+require(Hostile.getLeast(source) == Hostile.LEAST_CONST && Hostile.getMost(source) == Hostile.HostileMost.ALL);
+require(Hostile.HostileChoice.getTag(Hostile.getChoice(source)).equals(Hostile.HostileChoice.UNION_TAG));
+}
+`
+
 // jdk returns the commands that compile and run.
 func jdk(t *testing.T) (compile, run []string) {
 	t.Helper()
@@ -54,8 +74,8 @@ func TestRoundTrip(t *testing.T) {
 		methods.WriteString(method(c))
 		calls.WriteString(c.ID + "();\n")
 	}
-	suite.Write("Main.java", fmt.Sprintf("%s%spublic static void main(String[] args) throws Exception {\nsource = map(%q).asReadOnly(); target = map(%q);\n%s}}",
-		prelude, &methods, outlinetest.Source, outlinetest.Target, &calls))
+	suite.Write("Main.java", fmt.Sprintf("%s%spublic static void main(String[] args) throws Exception {\nsource = map(%q).asReadOnly(); target = map(%q);\nguards();\n%s}}",
+		prelude+guards, &methods, outlinetest.Source, outlinetest.Target, &calls))
 	suite.Run(append(compile, "Main.java")...)
 	suite.Check(append(run, "Main")...)
 }

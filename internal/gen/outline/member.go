@@ -143,7 +143,7 @@ func (w *walker) region(out *Type, m *Member, t *layout.Type) {
 	}
 	byPlace := with(out.Words, m.Words...)
 	if t.Kind.IsScalar() {
-		w.box(t, byPlace, m.Node)
+		w.box(t, with(byPlace, "field"), m.Node)
 		return
 	}
 	w.constValue(out, m, t)

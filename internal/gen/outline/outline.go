@@ -125,6 +125,9 @@ type Function struct {
 	Params    []Param
 	// Body is one expression in the Style's Arithmetic.
 	Body string
+	// SameAs is set, instead of Body, if an earlier function gives the result
+	// from the same parameters.
+	SameAs string
 }
 
 // Param is the value of a field. Its Kind is an integer kind or Boolean.
@@ -155,6 +158,9 @@ func (m *Member) EachDim(text func(Dim) string) string {
 	}
 	return b.String()
 }
+
+// Args returns the names of the parameters, as in a call.
+func (f *Function) Args() string { return f.Signature(func(p Param) string { return p.Name }) }
 
 // Signature returns the parameters, each as declare writes it.
 func (f *Function) Signature(declare func(Param) string) string {

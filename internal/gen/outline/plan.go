@@ -25,13 +25,14 @@ type planner struct {
 	out    *Type
 	field  *layout.Field // the one being placed
 	params map[*layout.Ref]Param
+	calls  map[string]*Function // by the text that calls each
 	scope  *gen.Scope
 }
 
 // plan declares the functions that place t's fields from its counts, and
 // returns the names of the fields that nothing places.
 func (w *walker) plan(out *Type, t *layout.Type) (unplaced []string) {
-	p := &planner{walker: w, out: out, params: map[*layout.Ref]Param{}, scope: gen.NewScope(&w.faults)}
+	p := &planner{walker: w, out: out, params: map[*layout.Ref]Param{}, calls: map[string]*Function{}, scope: gen.NewScope(&w.faults)}
 	plan := t.Plan()
 	end := p.steps(plan)
 	if plan.Complete && t.Kind == schema.Struct && t.Size == layout.Unknown {
@@ -41,7 +42,7 @@ func (w *walker) plan(out *Type, t *layout.Type) (unplaced []string) {
 	for _, f := range fields(t) {
 		switch p.field = f; {
 		case f.At != nil:
-			doc := "Where " + f.Name + " starts, from the start of the root. " + fieldDoc(f)
+			doc := "Where the field " + f.Name + " starts, from the start of the root. " + fieldDoc(f)
 			p.declare(Offset, fieldWords(f), doc, f.At.InFieldOrder(), p.natural(f.At))
 		case len(unreached) > 0:
 			unreached = unreached[1:]
@@ -63,7 +64,7 @@ func (p *planner) steps(plan layout.Plan) string {
 		}
 		start := p.Number(f.Offset)
 		if f.Offset == layout.Unknown {
-			start = p.declare(Offset, fieldWords(f), "Where "+f.Name+" starts. "+fieldDoc(f), plan.Operands(i), p.alignUp(end, f.Align))
+			start = p.declare(Offset, fieldWords(f), "Where the field "+f.Name+" starts. "+fieldDoc(f), plan.Operands(i), p.alignUp(end, f.Align))
 		}
 		switch {
 		case step.Unit == layout.Unknown:
@@ -74,7 +75,7 @@ func (p *planner) steps(plan layout.Plan) string {
 			if f.If != nil {
 				body = fmt.Sprintf(p.Choose, p.condition(f.If, f.If.Root, 0), body, end)
 			}
-			end, p.useful = p.declare(End, fieldWords(f), "Where "+f.Name+" ends.", plan.Operands(i+1), body), true
+			end, p.useful = p.declare(End, fieldWords(f), "Where the field "+f.Name+" ends.", plan.Operands(i+1), body), true
 		}
 	}
 	return end
@@ -109,6 +110,9 @@ func (p *planner) declare(verb Verb, words gen.Words, doc string, refs []*layout
 	for _, r := range refs {
 		f.Params = append(f.Params, p.param(r))
 	}
+	if before, ok := p.calls[body]; ok && slices.Equal(before.Params, f.Params) {
+		f.Body, f.SameAs = "", before.Name
+	}
 	p.out.Functions = append(p.out.Functions, f)
 	switch {
 	case len(p.out.Functions) == maxFunctions+1:
@@ -116,7 +120,9 @@ func (p *planner) declare(verb Verb, words gen.Words, doc string, refs []*layout
 	case len(refs) > maxParams:
 		p.refuse(owner, "place a field by over %d counts", maxParams)
 	}
-	return fmt.Sprintf(p.Call, f.Name, f.Signature(func(param Param) string { return param.Name }), p.out.Name)
+	call := fmt.Sprintf(p.Call, f.Name, f.Args(), p.out.Name)
+	p.calls[call] = f
+	return call
 }
 
 func (p *planner) param(r *layout.Ref) Param {

@@ -3,6 +3,7 @@
 package python
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"math"
@@ -99,7 +100,7 @@ func (p *printer) class(t *outline.Type) {
 		p.accessors(t.Name+".", m)
 	}
 	for _, f := range t.Functions {
-		p.define(f.Doc, f.Name+"("+f.Signature(func(param outline.Param) string { return param.Name })+")", "return "+f.Body)
+		p.define(f.Doc, f.Name+"("+f.Args()+")", "return "+cmp.Or(f.Body, t.Name+"."+f.SameAs+"("+f.Args()+")"))
 	}
 	p.Close("")
 }

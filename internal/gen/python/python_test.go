@@ -21,6 +21,22 @@ def place(function, *args):
     except ValueError: print(-1)
 `
 
+// guards tries, on the hostile schema, what must be refused or cut short.
+const guards = `from case0 import Hostile, HostileChoice, HostileMost
+r = np.zeros(1, Hostile.dtype)[0]
+Hostile.set_grid(r, 1, 1, "ab")
+for text in "wxyz", "x\0y":
+    try: Hostile.set_grid(r, 1, 1, text)
+    except ValueError: pass
+assert Hostile.get_grid(r, 1, 1) == "ab"
+Hostile.set_wide_middle(r, 2**64 - 1)
+assert int(r["wide"][0]) == Hostile.WIDE_MIDDLE_MASK
+s = np.memmap("` + outlinetest.Source + `", Hostile.dtype, "r", shape=1)[0]
+assert s["raw"].tobytes() == Hostile.RAW_CONST and Hostile.get_text(s) == Hostile.TEXT_CONST
+assert int(s["least"]) == Hostile.LEAST_CONST and int(s["most"]) == HostileMost.ALL
+assert HostileChoice.get_tag(s["choice"]) == HostileChoice.UNION_TAG
+`
+
 // interpreter returns the command that runs a script, with warnings as errors.
 func interpreter(t *testing.T, script string) []string {
 	t.Helper()
@@ -56,7 +72,7 @@ func TestRoundTrip(t *testing.T) {
 			}))
 		}
 	}
-	suite.Write("main.py", prelude+main.String())
+	suite.Write("main.py", prelude+guards+main.String())
 	suite.Check(command...)
 }
 

@@ -19,14 +19,16 @@ var (
 	//go:embed support.rs
 	support    string
 	helperName = regexp.MustCompile(`(?m)^(?:macro_rules!|fn|pub struct) (\w+)`)
+	// A helper that only a description or a string mentions would be unused.
+	comment = regexp.MustCompile(`///.*|".*"`)
 
 	// The keywords of every edition, and the names that generated code relies on.
 	reserved = outline.Reserve(`abstract as async await become box break const continue crate do dyn else enum
 		extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self
 		static struct super trait true try type typeof unsafe unsized use virtual where while yield
-		Self Option Some None Result Ok Err TextDoesNotFit N T U clone eq ne
+		Self Option Some None Result Ok Err TextDoesNotFit N clone eq ne
 		from_bytes from_bytes_mut slice_from_bytes slice_from_bytes_mut whole_records
-		checked_cast checked_natural checked_remainder checked_align_up`)
+		to_i64 to_usize checked_natural checked_remainder checked_align_up`)
 
 	notes = outline.Comments{Marker: "// "}
 	// In Markdown a fence would start a test, and brackets a link or a tag.
@@ -67,23 +69,20 @@ var Style = &outline.Style{
 			case schema.Int64:
 				return p.Name
 			case schema.Uint64:
-				return "checked_cast::<_, i64>(" + p.Name + ")?"
+				return "to_i64(" + p.Name + ")?"
 			}
 			return "i64::from(" + p.Name + ")"
 		},
 		Add: "i64::checked_add(%s, %s)?", Sub: "i64::checked_sub(%s, %s)?", Mul: "i64::checked_mul(%s, %s)?",
 		Div: "i64::checked_div(%s, %s)?", Rem: "checked_remainder(%s, %s)?",
 		Natural: "checked_natural(%s)?", AlignUp: "checked_align_up(%s, %s)?",
-		Call:   "checked_cast::<_, i64>(Self::%[1]s(%[2]s)?)?",
+		Call:   "to_i64(Self::%[1]s(%[2]s)?)?",
 		Choose: "if %s {\n    %s\n} else {\n    %s\n}", Truth: "i64::from(%s)", And: " && ", Or: " || ", Not: "!",
 	},
 }
 
 const usage = `Each type is an array of bytes, so any address will do, on either byte order. A function of counts
 gives None on a negative count, an overflow or a division by zero.`
-
-// A program need not use every item. An attribute for the whole module would keep it out of include!.
-const mayBeUnused = "#[allow(dead_code)]"
 
 type printer struct{ outline.Printer }
 
@@ -100,12 +99,8 @@ func Generate(input gen.Input) ([]byte, error) {
 	p.Comment(notes, file.Notice)
 	p.Gap(1)
 	p.Comment(notes, usage)
-	for _, helper := range outline.Helpers(support, helperName, body.String()) {
-		allow := mayBeUnused
-		if strings.Contains(helper.Code, "macro_rules!") {
-			allow = "#[allow(unused_macros)]"
-		}
-		p.Line("\n%s\n%s", allow, helper.Code)
+	for _, helper := range outline.Helpers(support, helperName, comment.ReplaceAllString(body.String(), "")) {
+		p.Line("\n%s", helper.Code)
 	}
 	return []byte(p.String() + "\n" + body.String()), nil
 }
@@ -113,6 +108,7 @@ func Generate(input gen.Input) ([]byte, error) {
 func (p *printer) declare(t *outline.Type) {
 	p.Gap(1)
 	p.Comment(docs, t.Doc)
+	// A program need not use every item, and one attribute for the whole module would keep it out of include!.
 	p.Line("#[allow(dead_code, non_camel_case_types, clippy::upper_case_acronyms)]")
 	if t.SizeName == "" {
 		p.Line("pub enum %s {}", t.Name)
@@ -135,7 +131,11 @@ func (p *printer) declare(t *outline.Type) {
 	}
 	for _, f := range t.Functions {
 		params := f.Signature(func(param outline.Param) string { return param.Name + ": " + scalarType(param.Kind) })
-		p.define(f.Doc, f.Name+"("+params+") -> Option<usize>", "checked_cast::<i64, _>("+f.Body+")")
+		body := "to_usize(" + f.Body + ")"
+		if f.SameAs != "" {
+			body = "Self::" + f.SameAs + "(" + f.Args() + ")"
+		}
+		p.define(f.Doc, f.Name+"("+params+") -> Option<usize>", body)
 	}
 	p.Close("}")
 }

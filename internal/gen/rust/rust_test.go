@@ -18,8 +18,29 @@ fn place(v: Option<usize>) { int(v.map_or(-1, |v| v as i128)) }
 fn main() {
 let source = std::fs::read("` + outlinetest.Source + `").unwrap();
 let mut target = std::fs::read("` + outlinetest.Target + `").unwrap();
+guards(&source);
 for case in CASES { case(&source, &mut target) }
 std::fs::write("` + outlinetest.Target + `", target).unwrap();
+}
+`
+
+// guards tries, on the hostile schema, what must be refused or cut short.
+const guards = `fn guards(source: &[u8]) {
+use case0::{Hostile, HostileChoice, HostileMost};
+let mut r = Hostile([0; Hostile::SIZE]);
+assert!(r.set_grid(1, 1, "ab").is_ok() && r.set_grid(1, 1, "wxyz").is_err() && r.set_grid(1, 1, "x\0y").is_err());
+assert_eq!(r.grid(1, 1), Ok("ab"));
+r.set_wide_middle(0, u64::MAX);
+assert_eq!(r.wide(0), Hostile::WIDE_MIDDLE_MASK);
+assert!(Hostile::from_bytes(&r.0[1..]).is_none() && Hostile::slice_from_bytes(&r.0[1..]).is_none());
+let hook = std::panic::take_hook();
+std::panic::set_hook(Box::new(|_| ()));
+let past_the_end = std::panic::catch_unwind(|| r.wide(2));
+std::panic::set_hook(hook);
+assert!(past_the_end.is_err());
+let s = Hostile::from_bytes(source).unwrap();
+assert_eq!((*s.raw(), s.text(), s.least(), s.most()), (Hostile::RAW_CONST, Ok(Hostile::TEXT_CONST), Hostile::LEAST_CONST, HostileMost::ALL));
+assert_eq!(s.choice().tag(), Ok(HostileChoice::UNION_TAG));
 }
 `
 
@@ -35,7 +56,7 @@ func TestRoundTrip(t *testing.T) {
 	}
 	suite.Write("lib.rs", "#![no_std]\n"+modules.String())
 	suite.Run(rustc, "-Dwarnings", "--edition=2018", "--crate-type=lib", "--emit=metadata", "lib.rs")
-	suite.Write("main.rs", modules.String()+prelude+functions.String()+"const CASES: &[fn(&[u8], &mut [u8])] = &["+names.String()+"];")
+	suite.Write("main.rs", modules.String()+prelude+guards+functions.String()+"const CASES: &[fn(&[u8], &mut [u8])] = &["+names.String()+"];")
 	suite.Run(rustc, "-Dwarnings", "--edition=2021", "main.rs")
 	suite.Check("./main")
 }

@@ -133,8 +133,12 @@ fn crc32c_of(bytes: &[u8]) -> u32 {
     reflected_crc(0x82f6_3b78, bytes)
 }
 
-fn checked_cast<T, U: core::convert::TryFrom<T>>(x: T) -> Option<U> {
-    U::try_from(x).ok()
+fn to_i64(x: impl core::convert::TryInto<i64>) -> Option<i64> {
+    x.try_into().ok()
+}
+
+fn to_usize(x: i64) -> Option<usize> {
+    core::convert::TryFrom::try_from(x).ok()
 }
 
 fn checked_natural(x: i64) -> Option<i64> {

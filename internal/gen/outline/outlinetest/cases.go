@@ -3,6 +3,7 @@ package outlinetest
 import (
 	_ "embed"
 	"encoding/hex"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -25,6 +26,18 @@ var (
 	hostileValue []byte
 )
 
+var (
+	seed = flag.Uint64("seed", 1, "the seed of the random schemas")
+	many = flag.Int("rounds", 10, "how many random schemas of each sort to try")
+)
+
+func rounds() int {
+	if testing.Short() {
+		return 1
+	}
+	return *many
+}
+
 // Input compiles a schema for a generator.
 func Input(t *testing.T, file string, text []byte) gen.Input {
 	t.Helper()
@@ -35,11 +48,12 @@ func Input(t *testing.T, file string, text []byte) gen.Input {
 	return gen.Input{Layout: placed, File: file}
 }
 
-// NewSuite gathers the conformance vectors, the ready formats, and hostile and random schemas.
+// NewSuite gathers the conformance vectors, the ready formats, and hostile and
+// random schemas. The hostile one is the first, and starts the files.
 func NewSuite(t *testing.T, language Language) *Suite {
 	t.Helper()
 	s := &Suite{Folder: NewFolder(t), language: language}
-	rng := rand.New(rand.NewPCG(1, 2))
+	rng := rand.New(rand.NewPCG(*seed, 2))
 	hostile := Input(t, "hostile.json", hostileSchema)
 	s.add(rng, hostile, s.encode(hostile, hostileValue))
 	s.addNarrowing(rng)
@@ -56,11 +70,7 @@ func NewSuite(t *testing.T, language Language) *Suite {
 		text, _ := formats.Schema(name)
 		s.add(rng, s.input(text), nil)
 	}
-	rounds := 12
-	if testing.Short() {
-		rounds = 1
-	}
-	for range rounds {
+	for range rounds() {
 		for _, features := range []testkit.Features{0, testkit.Records | testkit.Indirect, testkit.DataSize | testkit.At | testkit.Rest} {
 			random := testkit.RandomSchema(rng, features)
 			if input := s.input(random.Schema); input.Layout.Root.FixedSize() || s.accepts(input) {
