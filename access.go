@@ -56,7 +56,7 @@ func (c Column[T]) Set(i int, v T) {
 // swapped reverses the bytes of a value that has more than one. Each size keeps
 // only its own branch, and the casts, being between types of one size, cost nothing.
 func swapped[T Scalar](v T) T {
-	if unsafe.Sizeof(v) == 8 {
+	if unsafe.Sizeof(v) == 8 { //nolint:gocritic // a switch costs the inliner more
 		*(*uint64)(unsafe.Pointer(&v)) = bits.ReverseBytes64(*(*uint64)(unsafe.Pointer(&v)))
 	} else if unsafe.Sizeof(v) == 4 {
 		*(*uint32)(unsafe.Pointer(&v)) = bits.ReverseBytes32(*(*uint32)(unsafe.Pointer(&v)))

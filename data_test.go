@@ -45,13 +45,13 @@ func TestDataVectors(t *testing.T) {
 	}
 }
 
-func dataError(t *testing.T, err error) *offsetmap.DataError {
+func dataError(t *testing.T, err error) offsetmap.DataError {
 	t.Helper()
 	fault, ok := errors.AsType[*offsetmap.DataError](err)
 	if !ok || fault.Expected == "" || fault.Found == "" {
 		t.Fatalf("got %v, want a DataError", err)
 	}
-	return fault
+	return *fault
 }
 
 func mustView(t *testing.T, m *offsetmap.Map, value string) (*offsetmap.View, []byte) {
@@ -71,8 +71,8 @@ func TestDataErrorSaysWhereAndWhat(t *testing.T) {
 	m := mustCompute(t, `properties: {rows: {@Array, count: 2, items: {@Struct, properties: {id: 'Uint16', ok: 'Boolean'}}}}`)
 	var out bytes.Buffer
 	got := dataError(t, m.ToJSON(&out, []byte{0, 0, 1, 0, 0, 0, 7, 0}))
-	if want := (offsetmap.DataError{Path: "rows[1].ok", Offset: 6, Expected: "a Boolean, 0 or 1", Found: "7"}); *got != want || out.Len() > 0 {
-		t.Errorf("got %+v after %q", *got, &out)
+	if want := (offsetmap.DataError{Path: "rows[1].ok", Offset: 6, Expected: "a Boolean, 0 or 1", Found: "7"}); got != want || out.Len() > 0 {
+		t.Errorf("got %+v after %q", got, &out)
 	}
 	_, err := m.FromJSON([]byte("{\n  \"rows\": [}"))
 	if got := dataError(t, err); !strings.Contains(got.Found, "line 2, column 12") {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"github.com/offsetmap/offsetmap/bench/data"
 	"github.com/offsetmap/offsetmap/bench/harness"
 )
 
 // suites has one line for each sub-package, in the order of the report.
 var suites = []harness.Entry{
 	// {Name: "accessors", Declare: accessors.Suite},
+	{Name: "data", Declare: data.Suite},
 }

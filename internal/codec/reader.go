@@ -205,7 +205,7 @@ func (r *reader) findRegion() error {
 	if r.Region != nil {
 		return nil
 	}
-	scout := r.Source.reader()
+	scout := r.reader()
 	scout.depth, scout.shortcuts = reaching, r.shortcuts
 	end, err := scout.value(r.Root, 0)
 	if err != nil {

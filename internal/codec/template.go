@@ -66,7 +66,8 @@ func (j *jsonWriter) fill(form *template, element []byte) {
 			text = j.buf
 		}
 	}
-	j.buf = append(text, form.last...)
+	text = append(text, form.last...)
+	j.buf = text
 }
 
 // elementwise hides a visitor's Run, so that it is not offered what it has just passed on.
