@@ -55,7 +55,9 @@ or with --type for one struct and those that it uses.`,
 			if !toStdout && sameFile(args[0], output) {
 				return usagef("-o would overwrite the schema")
 			}
-			flags.Defs, input.File = true, args[0]
+			if flags.Defs, input.File = true, args[0]; input.File == stdinArg {
+				input.File = stdinName
+			}
 			if input.Layout, err = flags.compile(cmd, args[0]); err != nil {
 				return err
 			}

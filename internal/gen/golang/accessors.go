@@ -18,7 +18,7 @@ func (g *generator) accessors(t *layout.Type, f *layout.Field) {
 	}
 	name, p := g.fields[f].public, g.member(g.self(t), t, f)
 	g.doc(name, "returns", f.Name+returnsWhat(g.direct(f.Type), f), f.Decl.Description)
-	g.getter(t, f, name, g.accessType(f.Type), p.value)
+	g.getter(t, f, name, g.accessType(f.Type), g.nativeGet(f.Type, p.bytes), p.value)
 	if g.settable(t, f) {
 		g.doc("Set"+name, "sets", f.Name+setsWhat(f))
 		g.setter(t, f, name, g.valueType(f.Type), func() { g.set(f.Type, p, "value") })
@@ -65,6 +65,7 @@ func (g *generator) settable(t *layout.Type, f *layout.Field) bool {
 func (g *generator) set(t *layout.Type, p place, value string) {
 	switch {
 	case t.Kind.IsScalar():
+		g.nativeSet(t, p.bytes, value)
 		g.putScalar(t, p.bytes, value)
 	case t.ZeroEnded():
 		g.p("return $SetText(%s, %s, %s)", p.label, p.bytes, value)
@@ -89,11 +90,11 @@ func (g *generator) claimMethod(t *layout.Type, f *layout.Field, name string) st
 	return g.methods[t].Claim(name, f.Decl)
 }
 
-func (g *generator) getter(t *layout.Type, f *layout.Field, name, result, value string) {
+func (g *generator) getter(t *layout.Type, f *layout.Field, name, result, tuned, value string) {
 	if f.If != nil {
 		result, value = g.f("(%s, bool)", result), join(value, g.presence(f))
 	}
-	g.p("%s { return %s }", g.method(t, "%s() %s", g.claimMethod(t, f, name), result), value)
+	g.p("%s {%s return %s }", g.method(t, "%s() %s", g.claimMethod(t, f, name), result), tuned, value)
 }
 
 func (g *generator) setter(t *layout.Type, f *layout.Field, name, parameter string, body func()) {
@@ -122,7 +123,7 @@ func (g *generator) bitAccessors(t *layout.Type, f *layout.Field, run schema.Bit
 		result, value, bits = "bool", g.f("%s & %sMask != 0", raw, stem), g.f("%s($Bit(value))", rawType(f.Type))
 	}
 	g.doc(name, "returns", run.Name, "from the bits of", f.Name+returnsWhat(false, f))
-	g.getter(t, f, name, result, value)
+	g.getter(t, f, name, result, "", value)
 	if g.settable(t, f) {
 		g.doc("Set"+name, "sets", run.Name, "in the bits of", f.Name+setsWhat(f))
 		g.setter(t, f, name, result, func() {

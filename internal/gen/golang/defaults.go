@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/offsetmap/offsetmap/internal/gen"
 	"github.com/offsetmap/offsetmap/internal/jsontree"
 	"github.com/offsetmap/offsetmap/internal/layout"
 	"github.com/offsetmap/offsetmap/internal/schema"
@@ -75,6 +76,9 @@ func (g *generator) valueLiteral(t *layout.Type, value jsontree.Value) string {
 		for _, b := range []byte(literal.Text) {
 			items = append(items, g.f("%#02x", b))
 		}
+	}
+	if g.flat(t) && int64(len(items)) > arrayLength(t) {
+		gen.Refuse(&g.faults, t.Decl, "its default is longer than it is")
 	}
 	return g.f("%s{%s}", g.valueType(t), join(items...))
 }

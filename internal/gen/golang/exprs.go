@@ -115,21 +115,21 @@ func (g *generator) number(cursor string, e *layout.Expr, name string, in env) s
 		return strconv.FormatInt(e.Constant(), 10)
 	}
 	c := calculation{generator: g, e: e, in: in, calc: cursor + ".calc"}
-	if code := c.integer(e.Root); c.canFail {
+	code := c.integer(e.Root)
+	if c.canFail {
 		return g.f("%s.checked(%s, %s)", cursor, name, code)
-	} else {
-		return code
 	}
+	return code
 }
 
 // condition is number for an expression that is wanted as a bool.
 func (g *generator) condition(cursor string, e *layout.Expr, name string, in env) string {
 	c := calculation{generator: g, e: e, in: in, calc: cursor + ".calc"}
-	if code := c.boolean(e.Root); c.canFail {
+	code := c.boolean(e.Root)
+	if c.canFail {
 		return g.f("%s.checked(%s, $Bit(%s)) != 0", cursor, name, code)
-	} else {
-		return code
 	}
+	return code
 }
 
 func (c *calculation) integer(n *expr.Node) string {

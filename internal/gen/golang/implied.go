@@ -78,7 +78,7 @@ func (g *generator) implyBy(t *layout.Type, it item) {
 			g.assign(r, "v", "n", "int64")
 		})
 	default:
-		g.fill(r, "v", g.f("int64(len(%s))", g.constOr(t, it.value)), "int64")
+		g.fill(r, "v", g.f("len(%s)", g.constOr(t, it.value)), "int")
 	}
 }
 

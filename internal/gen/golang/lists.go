@@ -13,7 +13,7 @@ func (g *generator) slice(t *layout.Type) {
 	g.p("type %s [][%d]byte", name, t.Stride)
 	g.lenMethod(t, "len(l)")
 	g.doc("At returns element i. It panics if i is out of range.")
-	g.p("%s { return %s }", g.method(t, "At(i int) %s", item), g.get(t.Elem, p.bytes))
+	g.p("%s {%s return %s }", g.method(t, "At(i int) %s", item), g.nativeGet(t.Elem, p.bytes), g.get(t.Elem, p.bytes))
 	if g.assignable(t.Elem) {
 		g.doc("Set sets element i. It panics if i is out of range.")
 		g.block(g.method(t, "Set(i int, value %s) %s", g.valueType(t.Elem), setResult(t.Elem)), func() { g.set(t.Elem, p, "value") })

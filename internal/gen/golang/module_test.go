@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -141,16 +142,16 @@ func (m *module) drive() {
 
 // test vets the module and runs its tests, on the processor that this test runs on.
 func (m *module) test(flags ...string) {
-	args := append([]string{"test", "-count=1", "-vet=all", "-trimpath", "-ldflags=-s -w"}, flags...)
-	if host := strings.TrimSpace(m.goTool("env", "GOHOSTARCH")); host != runtime.GOARCH && runtime.GOARCH != "386" {
+	args := append([]string{"test", "-count=1", "-vet=all", "-ldflags=-s -w"}, flags...)
+	if host := strings.TrimSpace(m.goTool(nil, "env", "GOHOSTARCH")); host != runtime.GOARCH && runtime.GOARCH != "386" {
 		args = append(args, "-exec", testkit.Tool(m, "qemu-"+strings.Replace(runtime.GOARCH, "arm64", "aarch64", 1)))
 	}
-	m.goTool(args...)
+	m.goTool(nil, args...)
 }
 
-func (m *module) goTool(args ...string) string {
+func (m *module) goTool(env []string, args ...string) string {
 	cmd := exec.CommandContext(m.Context(), testkit.Tool(m, "go"), args...)
-	cmd.Dir, cmd.Env = m.dir, append(os.Environ(), "GOARCH="+runtime.GOARCH, "GOFLAGS=", "GOWORK=off")
+	cmd.Dir, cmd.Env = m.dir, slices.Concat(os.Environ(), []string{"GOARCH=" + runtime.GOARCH, "GOFLAGS=", "GOWORK=off"}, env)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		m.Fatalf("go %s: %v\n%s", args[0], err, out)

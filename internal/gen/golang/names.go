@@ -22,8 +22,8 @@ var (
 		lsn mac rgb rgba rpc sql ssh tcp tls ttl udp uid uri url utf8 uuid xml`)
 
 	// methodNames is the methods that we generate, and those whose signature go vet knows.
-	methodNames = strings.Fields(`Bytes LayoutSchema Load Seal Store Validate Variant GobDecode GobEncode
-		MarshalJSON MarshalXML ReadByte ReadRune UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte`)
+	methodNames = strings.Fields(`Bytes LayoutSchema Load LoadInto Seal Store StoreFrom Validate Variant
+		GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte`)
 
 	// typeSuffixes is what we append to a type's name to name something else.
 	typeSuffixes = strings.Fields(`Align LayoutID Size Value Variant Version`)
@@ -41,6 +41,8 @@ type fieldNames struct {
 	public string // of its getter, and in the value struct
 	// Of what a view keeps: the value, whether it is present, and what its checksum covers.
 	private, present, span string
+	// Of the variables for a checksum: where its span starts, and its value.
+	from, sum string
 }
 
 // pascal returns words as part of an identifier.
@@ -106,25 +108,16 @@ func (g *generator) typeName(words gen.Words) string {
 	return exported(gen.Split(g.input.Prefix)) + pascal(words)
 }
 
-// identity is the same for all the types that are one type in Go.
-func identity(t *layout.Type) any {
-	if t.Has(layout.NeedsScope) {
-		return t
-	}
-	return t.Decl
-}
-
 // name returns the Go name of a type that has a declaration.
-func (g *generator) name(t *layout.Type) string { return g.typeNames[identity(t.Inner())] }
+func (g *generator) name(t *layout.Type) string { return g.typeNames[gen.Identity(t.Inner())] }
 
 // nameType names the type of a use, if it needs a declaration, and all that it
 // holds. byPlace is the name for a type that has none of its own.
 func (g *generator) nameType(t *layout.Type, byPlace string, use *schema.Node) {
 	t = t.Inner()
 	n := t.Decl
-	perUse := t.Has(layout.NeedsScope) && n != use || n.XName != "" && (n.Role == schema.Field || n.Role == schema.Variant)
-	if n.TypeName() != "" && !perUse {
-		byPlace, use = g.typeName(gen.Split(n.TypeName())), n
+	if own := gen.OwnName(t, use); own != "" {
+		byPlace, use = g.typeName(gen.Split(own)), n
 	}
 	switch {
 	case g.name(t) != "", isBytes(t), t.Kind.IsBlob(), t.Kind.IsScalar() && n.Names == nil:
@@ -136,7 +129,7 @@ func (g *generator) nameType(t *layout.Type, byPlace string, use *schema.Node) {
 }
 
 func (g *generator) register(t *layout.Type, name string, owner *schema.Node) {
-	g.typeNames[identity(t)] = g.scope.Claim(name, owner)
+	g.typeNames[gen.Identity(t)] = g.scope.Claim(name, owner)
 	g.types = append(g.types, t)
 	if t.Elem != nil {
 		g.nameType(t.Elem, name+"Item", t.Decl.Elem)
@@ -171,7 +164,8 @@ func (g *generator) nameField(t *layout.Type, f *layout.Field, taken locals) (na
 		names.present = g.local(taken, append([]string{"has"}, words...)...)
 	}
 	if f.Checksum != nil {
-		names.span = g.local(taken, append(words, "span")...)
+		with := func(word string) string { return g.local(taken, slices.Concat(words, gen.Words{word})...) }
+		names.span, names.from, names.sum = with("span"), with("from"), with("sum")
 	}
 	return names
 }

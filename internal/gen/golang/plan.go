@@ -52,7 +52,7 @@ func (g *generator) planFunc(t *layout.Type, plan layout.Plan, name string, from
 		if to < len(plan.Steps) {
 			end = g.planStart(plan.Steps[to].Field)
 		}
-		g.p("return c.result(%q, %s)", name, end)
+		g.p("return c.result(%q, %s)", g.name(t), end)
 	})
 }
 

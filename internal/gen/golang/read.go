@@ -78,7 +78,7 @@ func (g *generator) readVariant(t *layout.Type) {
 			g.p("case %s:", g.variantConstant(t, v))
 			g.read(v.Type, "", label(v.Name), g.inLocals)
 		}
-		g.p("default:\nr.fail($Mismatch(%s, start, %q, %s))", noLabel, wantVariant, tag)
+		g.p("default:\nr.fail($Mismatch(%s, start, %q, %s))", noLabel, wantVariant, shown(u.Tag.Type(), tag))
 	})
 }
 

@@ -77,18 +77,18 @@ func (g *generator) stepFields(t *layout.Type, p pass) {
 	opens, closes := map[*layout.Field][]*layout.Field{}, map[*layout.Field][]*layout.Field{}
 	for _, f := range t.Fields {
 		if sum := f.Checksum; sum != nil {
-			g.p("var %s_start int64", g.fields[f].span)
+			g.p("var %s int64", g.fields[f].from)
 			opens[sum.From], closes[sum.Through] = append(opens[sum.From], f), append(closes[sum.Through], f)
 		}
 	}
 	for _, f := range t.Fields {
 		g.stepField(t, f, p, func() {
 			for _, sum := range opens[f] {
-				g.p("%s_start = %s", g.fields[sum].span, p.pos)
+				g.p("%s = %s", g.fields[sum].from, p.pos)
 			}
 		}, func() {
 			for _, sum := range closes[f] {
-				p.covered(sum, g.fields[sum].span+"_start")
+				p.covered(sum, g.fields[sum].from)
 			}
 		})
 	}

@@ -43,6 +43,7 @@ func (g *generator) storeMethods(t *layout.Type) {
 			g.clearPadding(t)
 			g.putFields(t, false)
 		})
+		g.copyMethods(t)
 	}
 	if g.has(t, limited) {
 		g.doc("store fills a record of zeros, and tells w if v breaks a rule of the schema.")
@@ -54,21 +55,28 @@ func (g *generator) storeMethods(t *layout.Type) {
 	}
 }
 
-// clearPadding prints the statements that zero what no field of a record overwrites.
 func (g *generator) clearPadding(t *layout.Type) {
+	for _, hole := range holes(t) {
+		g.p("clear(%s)", hole)
+	}
+}
+
+// holes returns the parts of a record r that storing its fields may leave as they were.
+func holes(t *layout.Type) (found []bytesAt) {
 	end := int64(0)
-	zero := func(start int64) {
+	reach := func(start int64) {
 		if start > end {
-			g.p("clear(r[%d:%d])", end, start)
+			found = append(found, bytesAt{"r", true, end, start})
 		}
 	}
 	for _, f := range t.Fields {
 		if isDense(f.Type) {
-			zero(f.Offset)
+			reach(f.Offset)
 			end = layout.Add(f.Offset, f.Type.Size)
 		}
 	}
-	zero(t.Size)
+	reach(t.Size)
+	return found
 }
 
 // isDense reports whether storing a flat value overwrites all of its bytes.

@@ -168,7 +168,8 @@ func (g *generator) encodeVariant(t *layout.Type, in env, encode func(v *layout.
 			}
 			encode(v, value)
 		}
-		g.p(`default:`+"\n"+`w.fail($Errorf(%s, $Nowhere, "expected exactly one variant that is not nil"))`, noLabel)
+		g.p("default:")
+		g.p(`w.fail($Errorf(%s, $Nowhere, "expected exactly one variant that is not nil"))`, noLabel)
 	})
 	if u.Source != layout.TagShared {
 		check(in(u.Tag))

@@ -51,7 +51,8 @@ func (g *generator) validateShape(t *layout.Type) {
 		}
 	}
 	if u := t.Union; u != nil && u.Other == nil {
-		g.p("if r.Variant() == 0 {\nreturn $Mismatch(%s, %d, %q, %s)\n}", label(u.Tag.Text), u.Tag.Offset, wantVariant, g.recordTag(t))
+		tag := shown(u.Tag.Type(), g.recordTag(t))
+		g.p("if r.Variant() == 0 {\nreturn $Mismatch(%s, %d, %q, %s)\n}", label(u.Tag.Text), u.Tag.Offset, wantVariant, tag)
 	}
 }
 
@@ -67,7 +68,15 @@ func (g *generator) validateLeaf(t *layout.Type, p place) {
 	case t.Kind == schema.Enum:
 		wrong, expected = g.pastEnum(t, "found")
 	}
-	g.p("if found := %s; %s {\nreturn $Mismatch(%s, %s, %q, found)\n}", found, wrong, p.label, p.offset, expected)
+	g.p("if found := %s; %s {\nreturn $Mismatch(%s, %s, %q, %s)\n}", found, wrong, p.label, p.offset, expected, shown(t, "found"))
+}
+
+// shown returns a value for an error. Bytes are copied, or the input would have to be on the heap.
+func shown(t *layout.Type, value string) string {
+	if t.Kind.IsBlob() {
+		return "string(" + value + ")"
+	}
+	return value
 }
 
 // pastEnum returns the condition under which an Enum has no name, and what is expected instead.

@@ -17,14 +17,22 @@ func (g *generator) valueType(t *layout.Type) string {
 	case t.Kind == schema.Record:
 		return "[]" + g.name(t) + "Entry"
 	}
-	count, item := t.Size, "byte"
+	item := "byte"
 	if !isBytes(t) {
-		count, item = t.Count(), g.valueType(t.Elem)
+		item = g.valueType(t.Elem)
 	}
 	if g.flat(t) {
-		return g.f("[%d]%s", count, item)
+		return g.f("[%d]%s", arrayLength(t), item)
 	}
 	return "[]" + item
+}
+
+// arrayLength returns the length of the Go array that holds flat Bytes or a flat Array.
+func arrayLength(t *layout.Type) int64 {
+	if isBytes(t) {
+		return t.Size
+	}
+	return t.Count()
 }
 
 // isPointer reports whether a field or variant may be missing from a value.
@@ -82,8 +90,20 @@ func (g *generator) load(t *layout.Type, value string) string {
 	return g.f("$LoadAll(%s, (*%s).Load)", value, g.name(t.Elem))
 }
 
+// loadField returns a copy of a field of the receiver.
+func (g *generator) loadField(t *layout.Type, f *layout.Field) string {
+	p := g.reach(g.self(t), t, f)
+	if g.flat(t) && f.Type.Kind.IsScalar() {
+		p = g.member(g.self(t), t, f) // getters would cost Load its inlining
+	}
+	if f.If != nil {
+		return g.f("$If(%s, %s)", g.presence(f), g.load(f.Type, p.value))
+	}
+	return g.load(f.Type, p.value)
+}
+
 func (g *generator) loadMethod(t *layout.Type) {
-	self, start := g.self(t), "return"
+	start := "return"
 	if t.Union != nil {
 		start = "value :="
 	}
@@ -91,15 +111,7 @@ func (g *generator) loadMethod(t *layout.Type) {
 	g.block(g.method(t, "Load() %s", g.valueType(t)), func() {
 		g.block(start+" "+g.valueType(t), func() {
 			for _, f := range t.Fields {
-				p := g.reach(self, t, f)
-				if g.flat(t) && f.Type.Kind.IsScalar() {
-					p = g.member(self, t, f) // getters would cost Load its inlining
-				}
-				value := g.load(f.Type, p.value)
-				if f.If != nil {
-					value = g.f("$If(%s, %s)", g.presence(f), value)
-				}
-				g.p("%s: %s,", g.fields[f].public, value)
+				g.p("%s: %s,", g.fields[f].public, g.loadField(t, f))
 			}
 		})
 		if t.Union != nil {

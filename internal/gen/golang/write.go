@@ -80,7 +80,7 @@ func (g *generator) writeMethod(t *layout.Type) {
 func (g *generator) writeFields(t *layout.Type, in env) {
 	for _, f := range t.Fields {
 		if f.Checksum != nil {
-			g.p("var %s_sum uint32", g.fields[f].span)
+			g.p("var %s uint32", g.fields[f].sum)
 		}
 	}
 	g.stepFields(t, pass{
@@ -94,7 +94,7 @@ func (g *generator) writeFields(t *layout.Type, in env) {
 		},
 		handle: func(f *layout.Field) {
 			if f.Checksum != nil {
-				g.putRaw(f.Type, g.grown(f.Type.Size), g.fields[f].span+"_sum")
+				g.putRaw(f.Type, g.grown(f.Type.Size), g.fields[f].sum)
 				return
 			}
 			value := "v." + g.fields[f].public
@@ -111,7 +111,7 @@ func (g *generator) writeFields(t *layout.Type, in env) {
 			}
 		},
 		covered: func(sum *layout.Field, start string) {
-			g.p("%s_sum = %s", g.fields[sum].span, g.checksumOf(sum, "w.b["+start+":]"))
+			g.p("%s = %s", g.fields[sum].sum, g.checksumOf(sum, "w.b["+start+":]"))
 		},
 	})
 }
@@ -160,10 +160,7 @@ func (g *generator) window(length string, it item, body func()) {
 // writeSized prints the steps for a blob, array or Record, with whatever tells its size.
 func (g *generator) writeSized(t *layout.Type, it item) {
 	data := func() { g.writeData(t, it) }
-	prefixed := func() {
-		g.p("w.prefix(%s, %s, len(%s))", it.label, byteOrder(t), it.value)
-		data()
-	}
+	prefix := func() { g.p("w.prefix(%s, %s, len(%s))", it.label, byteOrder(t), it.value) }
 	switch {
 	case t.Extent.IsRest(), g.flat(t):
 		data()
@@ -173,15 +170,18 @@ func (g *generator) writeSized(t *layout.Type, it item) {
 		g.p("w.exactly(%s, len(%s), %s, %q)", it.label, it.value, g.number("w", t.Extent, it.label, it.in), unitOf(t))
 		data()
 	case t.Form == layout.Inline:
-		prefixed()
+		prefix()
+		data()
 	case t.Form == layout.Tail:
-		g.p("w.prefix(%s, %s, len(%s))", it.label, byteOrder(t), it.value)
+		prefix()
 		g.callback(g.f("w.inTail(%d, func()", max(t.ElemAlign, 1)), data)
 	default:
-		if t.Kind == schema.Record {
-			data = func() { g.writeEntries(t, it, true) }
-		}
-		g.writeBounded(t, it, data)
+		g.writeBounded(t, it, func() {
+			if t.Kind == schema.Record {
+				prefix()
+			}
+			data()
+		})
 	}
 }
 
@@ -207,21 +207,18 @@ func (g *generator) writeData(t *layout.Type, it item) {
 	case g.copiesWhole(t):
 		g.p("w.raw(%s)", it.value)
 	case t.Kind == schema.Record:
-		g.writeEntries(t, it, false)
+		g.writeEntries(t, it)
 	default:
 		elem, _ := it.element()
 		g.eachElement(t, it, func() {
 			if g.write(t.Elem, elem); t.Stride != t.Elem.Size {
-				g.p("w.pad(%s, %d-%d)", noLabel, t.Stride, t.Elem.Size)
+				g.p("w.pad(%s, %d-%d) // up to the stride", noLabel, t.Stride, t.Elem.Size)
 			}
 		})
 	}
 }
 
-func (g *generator) writeEntries(t *layout.Type, it item, counted bool) {
-	if counted {
-		g.p("w.prefix(%s, %s, len(%s))", it.label, byteOrder(t), it.value)
-	}
+func (g *generator) writeEntries(t *layout.Type, it item) {
 	entry, i := it.element()
 	g.callback(g.f("w.entries(%s, len(%s), func(%s int, seen $Keys)", it.label, it.value, i), func() {
 		g.p("w.key(seen, %s, %s.Key)", byteOrder(t), entry.value)

@@ -13,7 +13,8 @@ import (
 	"unsafe"
 )
 
-// xNative is set where the processor is little-endian and loads from any address.
+// xNative is set where the processor is little-endian and loads from any address,
+// which makes it sound to treat the bytes of a record as numbers.
 const xNative = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64" || runtime.GOARCH == "386"
 
 // xCast returns b as a slice of T. That is sound because T is always a byte

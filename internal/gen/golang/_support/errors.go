@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
+	"unicode/utf8"
 )
 
 // xNowhere is the offset of an error that has no place in the input.
@@ -40,15 +40,10 @@ func xTooShort(path string, offset, need, have int64) error {
 	return &xError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
 }
 
-// xMismatch reports a value. It copies what it shows, so that the input need
-// not be on the heap.
-func xMismatch[T any](path string, offset int64, expected string, found T) error {
-	const longest = 64
-	switch text := any(found).(type) {
-	case string:
-		return xErrorf(path, offset, "expected %s, found %q", expected, strings.Clone(text[:min(len(text), longest)]))
-	case []byte:
-		return xErrorf(path, offset, "expected %s, found %q", expected, string(text[:min(len(text), longest)]))
+// xMismatch reports a number or a string that is not as expected.
+func xMismatch(path string, offset int64, expected string, found any) error {
+	if text, ok := found.(string); ok {
+		return xErrorf(path, offset, "expected %s, found %.64q", expected, text)
 	}
 	return xErrorf(path, offset, "expected %s, found %v", expected, found)
 }
@@ -101,7 +96,7 @@ func (s *xStatus) leave(name string, wasWell bool) {
 type xKeys map[string]bool
 
 func (seen xKeys) admit(name string, offset int64, key string) error {
-	if seen[key] || strings.ToValidUTF8(key, "") != key {
+	if seen[key] || !utf8.ValidString(key) {
 		return xMismatch(name, offset, "a key that is UTF-8 and not repeated", key)
 	}
 	seen[key] = true

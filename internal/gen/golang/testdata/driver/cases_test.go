@@ -138,6 +138,22 @@ func checkStore(t *testing.T, record, value reflect.Value, want []byte) {
 	if _, err := call(record.MethodByName("Store"), value.Interface()); err != nil || !bytes.Equal(b, want) {
 		t.Fatalf("storing %s: error %v\n got %x\nwant %x", show(value), err, b, want)
 	}
+	if !record.MethodByName("StoreFrom").IsValid() {
+		return
+	}
+	copy(b, bytes.Repeat([]byte{0xa5}, len(b)))
+	loaded := reflect.New(value.Type())
+	record.MethodByName("LoadInto").Call([]reflect.Value{loaded}) // fills its padding with junk
+	for i := range value.NumField() {
+		loaded.Elem().Field(i).Set(value.Field(i))
+	}
+	if record.MethodByName("StoreFrom").Call([]reflect.Value{loaded}); !bytes.Equal(b, want) {
+		t.Fatalf("storing from %s:\n got %x\nwant %x", show(loaded), b, want)
+	}
+	byValue, _ := call(record.MethodByName("Load"))
+	if record.MethodByName("LoadInto").Call([]reflect.Value{loaded}); show(loaded.Elem()) != show(byValue) {
+		t.Fatalf("LoadInto gives %s and Load %s", show(loaded), show(byValue))
+	}
 }
 
 // checkSealed checks that a view spans what was written, and that sealing changes none of it.
