@@ -37,14 +37,23 @@ may be left out. FILE is replaced whole or not at all; "-" is standard output.`,
 				_, err = cmd.OutOrStdout().Write(data)
 				return err
 			}
-			return mapped.WriteFile(output, func(f *os.File) error {
-				_, err := f.Write(data)
-				return err
-			})
+			return saveData(output, data)
 		},
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
 	_ = cmd.MarkFlagRequired("output") // it exists
 	return cmd
+}
+
+// saveData replaces a file, unless it is open as a store, and leaves no journal to be replayed over it.
+func saveData(path string, data []byte) error {
+	write := func(f *os.File) error {
+		_, err := f.Write(data)
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return mapped.WriteFile(path, write)
+	}
+	return mapped.Save(path, mapped.Options{}, write)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -18,7 +19,20 @@ func readData(cmd *cobra.Command, arg string, fn func(data []byte) error) error 
 	if f, ok := cmd.InOrStdin().(*os.File); ok && arg == stdinArg {
 		return inFile(arg, mapped.Read(f.Name(), fn))
 	}
-	return inFile(arg, mapped.Read(arg, fn))
+	if info, err := os.Stat(arg); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return inFile(arg, mapped.Read(arg, fn))
+	}
+	// The shared lock and the look for a journal keep half a commit from being read.
+	return withFile(arg, mapped.Options{ReadOnly: true}, func(f *mapped.File) error { return f.View(fn) })
+}
+
+// withFile keeps a file open and locked while fn runs.
+func withFile(path string, options mapped.Options, fn func(*mapped.File) error) error {
+	f, err := mapped.Open(path, options)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(inFile(path, fn(f)), f.Close())
 }
 
 // inFile puts a file's name before a fault in its data.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,18 +37,15 @@ refused: make that with dump and encode.`,
 			if err != nil {
 				return err
 			}
-			file, err := mapped.Open(args[1], mapped.Options{})
-			if err != nil {
-				return err
-			}
-			err = file.Update(func() error {
-				view, err := codec.NewView(codec.Source{Root: root, Data: file.Bytes()})
-				if err != nil {
-					return err
-				}
-				return view.SetAll(settings, file.Touch)
+			return withFile(args[1], mapped.Options{}, func(f *mapped.File) error {
+				return f.Update(func() error {
+					view, err := codec.NewView(codec.Source{Root: root, Data: f.Bytes()})
+					if err != nil {
+						return err
+					}
+					return view.SetAll(settings, f.Touch)
+				})
 			})
-			return errors.Join(inFile(args[1], err), file.Close())
 		},
 	}
 	flags.register(cmd)
