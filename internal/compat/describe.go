@@ -1,0 +1,247 @@
+package compat
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// longestRepeated bounds the text that a lock repeats at each use of a type.
+const longestRepeated = 64
+
+// OutlineOf describes a root and the structs of its $defs.
+func OutlineOf(root *layout.Type, defs ...*layout.Type) *Outline {
+	d := describer{shared: map[identity]*shape{}, taken: map[string]int{}, consts: map[*schema.Literal]string{}}
+	for _, def := range defs {
+		d.reserve(def) // first, so that each gets its own name
+	}
+	top := d.shape(root, false)
+	for _, def := range defs {
+		d.shape(def, true)
+	}
+	slices.SortFunc(d.named, func(a, b *shape) int { return cmp.Compare(a.name, b.name) })
+	return &Outline{root: top, named: d.named}
+}
+
+type describer struct {
+	named  []*shape
+	shared map[identity]*shape
+	taken  map[string]int
+	consts map[*schema.Literal]string
+}
+
+// identity is what the uses of one declaration may differ in.
+type identity struct {
+	decl     *schema.Node
+	length   string
+	tagKind  schema.Kind
+	tagNames *schema.Names
+}
+
+// reserve returns the named shape of a type, which may not be filled in yet.
+func (d *describer) reserve(t *layout.Type) *shape {
+	id := identity{decl: t.Decl}
+	if t.Extent != nil {
+		id.length = t.Extent.String()
+	}
+	if t.Union != nil {
+		id.tagKind, id.tagNames = t.Union.Tag.Type().Kind, t.Union.Tag.Type().Decl.Names
+	}
+	if d.shared[id] == nil {
+		stem := strings.ToValidUTF8(t.Decl.Name[:min(len(t.Decl.Name), longestRepeated)], "")
+		name := stem
+		for name == "" || d.taken[name] > 0 {
+			d.taken[stem]++
+			name = fmt.Sprintf("%s-%d", stem, d.taken[stem])
+		}
+		d.taken[name]++
+		d.shared[id] = &shape{name: name}
+		d.named = append(d.named, d.shared[id])
+	}
+	return d.shared[id]
+}
+
+// shape describes a type. If it was reached through a reference, whatever takes
+// lines of its own gets a name, so that an outline grows only with its schema.
+func (d *describer) shape(t *layout.Type, referred bool) *shape {
+	s, n := &shape{}, t.Decl
+	if referred && t.Elem == nil && (t.Kind.HasFields() || n.Names != nil || n.Bits != nil || n.Allowed != nil) {
+		if s = d.reserve(t); s.kind != "" {
+			return s
+		}
+	}
+	s.kind, s.size, s.pos = t.Kind.String(), t.Size, n.Pos()
+	s.facts = formFacts(t)
+	switch {
+	case t.Form == layout.Window:
+		s.kind, s.elem = window, d.shape(t.Elem, referred)
+	case t.Kind.HasFields():
+		d.composite(s, t)
+	default:
+		d.content(s, t)
+		if t.Elem != nil {
+			s.elem = d.shape(t.Elem, referred || n.Elem != n.Elem.Def)
+		}
+	}
+	return s
+}
+
+var encodings = map[layout.Form]string{layout.Inline: "prefixed", layout.Tail: "tail", layout.Indirect: "indirect"}
+
+// formFacts says how a value lies in bytes. Two ways to declare the same bytes,
+// such as a constant length and a maxLength, give the same facts.
+func formFacts(t *layout.Type) (fs facts) {
+	if t.BigEndian && (t.Kind.Size() > 1 || t.Kind == schema.Record || encodings[t.Form] != "") {
+		fs.add(keyEndian, schema.Big)
+	}
+	fs.add(keyEncoding, encodings[t.Form])
+	if t.Kind != schema.Array {
+		if t.Extent != nil && t.Size == layout.Unknown {
+			fs.add(keyLength, t.Extent.String())
+		}
+		return fs
+	}
+	fs.add(keyCount, expression(t.Extent))
+	fs.add(keyStride, number(t.Stride))
+	if (t.Form == layout.Tail || t.Form == layout.Indirect) && t.ElemAlign > 1 {
+		fs.add(keyItemAlign, number(t.ElemAlign))
+	}
+	return fs
+}
+
+func (d *describer) composite(s *shape, t *layout.Type) {
+	if id := t.Decl.LayoutID; id != schema.None {
+		s.facts.add(keyLayoutID, fmt.Sprintf("0x%08X", id))
+	}
+	s.facts.add(keyVersion, number(t.Decl.Version))
+	if t.Has(layout.HasTail) && t.Union == nil {
+		s.facts.add(keyTail, number(t.End))
+	}
+	for _, f := range t.Fields {
+		s.members = append(s.members, d.field(roleField, f))
+	}
+	u := t.Union
+	if u == nil {
+		return
+	}
+	switch u.Source {
+	case layout.TagShared:
+		s.facts.add(keySharedTag, number(u.Tag.Offset))
+	case layout.TagOuter:
+		s.facts.add(keyOuterTag, u.Tag.Text)
+	default:
+		s.facts.add(keyOwnTag, u.Tag.Text)
+	}
+	for _, v := range u.Variants {
+		m := d.field(roleVariant, &v.Field)
+		if v != u.Other {
+			m.facts.add(keyValue, literal(u.Tag.Type().Kind, v.Value))
+		}
+		s.members = append(s.members, m)
+	}
+}
+
+func (d *describer) field(role string, f *layout.Field) *member {
+	m := &member{role: role, name: f.Name, offset: f.Offset, pos: f.Decl.Pos(), shape: d.shape(f.Type, f.Decl != f.Decl.Def)}
+	if f.Offset == layout.Unknown && f.At == nil && f.Align > 1 {
+		m.facts.add(keyAlign, number(f.Align))
+	}
+	m.facts.add(keyAt, expression(f.At))
+	m.facts.add(keyIf, expression(f.If))
+	if f.Decl.Reserved {
+		m.facts.add(keyReserved, "true")
+	}
+	if c := f.Checksum; c != nil {
+		m.facts = append(m.facts, fact{keyChecksum, c.Algorithm}, fact{keyFrom, c.From.Name}, fact{keyThrough, c.Through.Name})
+	}
+	m.facts.add(keyFormerly, f.Decl.Formerly)
+	return m
+}
+
+// content says which values a type has, leaving out limits that limit nothing.
+func (d *describer) content(s *shape, t *layout.Type) {
+	n := t.Decl
+	if n.Const != nil {
+		if d.consts[n.Const] == "" {
+			d.consts[n.Const] = literal(n.Kind, *n.Const)
+		}
+		s.facts.add(keyConst, d.consts[n.Const])
+	}
+	if n.Minimum != nil && (*n.Minimum != 0 || !n.Kind.IsUnsigned()) {
+		s.facts.add(keyMinimum, n.Kind.Format(*n.Minimum))
+	}
+	if n.Maximum != nil && (*n.Maximum != n.Kind.Mask() || !n.Kind.IsUnsigned()) {
+		s.facts.add(keyMaximum, n.Kind.Format(*n.Maximum))
+	}
+	if n.MinLength > 0 {
+		s.facts.add(keyMinLength, number(n.MinLength))
+	}
+	if inPlace := encodings[t.Form] == "" && t.Size != layout.Unknown; !inPlace || n.MaxLength < t.Size {
+		s.facts.add(keyMaxLength, number(n.MaxLength))
+	}
+	if n.MinItems > max(0, t.Count()) {
+		s.facts.add(keyMinItems, number(n.MinItems))
+	}
+	if t.Count() == layout.Unknown || n.MaxItems < t.Count() {
+		s.facts.add(keyMaxItems, number(n.MaxItems))
+	}
+	s.members = values(n)
+}
+
+// values returns a line for each allowed value, named value and run of bits.
+func values(n *schema.Node) (members []*member) {
+	add := func(role, name string, fs ...fact) {
+		members = append(members, &member{role: role, name: name, offset: layout.Unknown, facts: fs, pos: n.Pos()})
+	}
+	for value := range n.Allowed {
+		add(roleAllow, literal(n.Kind, value))
+	}
+	slices.SortFunc(members, func(a, b *member) int { return cmp.Or(len(a.name)-len(b.name), cmp.Compare(a.name, b.name)) })
+	if n.Names != nil {
+		for _, named := range n.Names.List {
+			add(roleName, named.Name, fact{keyValue, n.Kind.Format(named.Value)})
+		}
+	}
+	for _, run := range n.Bits {
+		add(roleBits, run.Name, fact{keyShift, strconv.Itoa(run.Shift)}, fact{keyWidth, strconv.Itoa(run.Width)})
+	}
+	return members
+}
+
+// literal spells a value: text in single quotes, and a long value as its digest.
+func literal(kind schema.Kind, value schema.Literal) string {
+	switch {
+	case len(value.Text) > longestRepeated:
+		return fmt.Sprintf("sha256-%x", sha256.Sum256([]byte(value.Text)))
+	case kind == schema.Bytes:
+		return "0x" + hex.EncodeToString([]byte(value.Text))
+	case kind.IsText():
+		return "'" + value.Text + "'"
+	}
+	return kind.Format(value.Raw)
+}
+
+// number spells n, or gives "" for one that is unknown or was not given.
+func number(n int64) string {
+	if n < 0 {
+		return ""
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+func expression(e *layout.Expr) string {
+	switch {
+	case e == nil:
+		return ""
+	case e.Constant() != layout.Unknown:
+		return number(e.Constant())
+	}
+	return e.String()
+}

@@ -1,0 +1,96 @@
+package compat
+
+import (
+	"strings"
+
+	"github.com/offsetmap/offsetmap/internal/expr"
+)
+
+// NoMatch is what Match gives for a field that is new.
+const NoMatch = -1
+
+// Match returns, for each field of after, the index of the field of before that
+// it continues, or NoMatch. names gives a field's name and its formerly.
+//
+// A formerly wins over a name, so that two fields can trade names. It is spent
+// once before has it too: it may stay in a schema, and the old name be used again.
+func Match[F any](before, after []F, names func(F) (name, formerly string)) []int {
+	free := make(map[string]int, len(before))
+	spent := map[[2]string]bool{}
+	for i, f := range before {
+		name, formerly := names(f)
+		if free[name] = i; formerly != "" {
+			spent[[2]string{name, formerly}] = true
+		}
+	}
+	claim := func(name string) int {
+		i, ok := free[name]
+		if !ok {
+			return NoMatch
+		}
+		delete(free, name)
+		return i
+	}
+	matches := make([]int, len(after))
+	for i, f := range after {
+		matches[i] = NoMatch
+		if name, formerly := names(f); formerly != "" && !spent[[2]string{name, formerly}] {
+			matches[i] = claim(formerly)
+		}
+	}
+	for i, f := range after {
+		if name, _ := names(f); matches[i] == NoMatch {
+			matches[i] = claim(name)
+		}
+	}
+	return matches
+}
+
+// A pairing says which members of two shapes continue each other.
+type pairing struct {
+	before, after []*member
+	origin        map[*member]*member // by the member of after
+	heir          map[string]*member  // by the name in before
+}
+
+func pairUp(before, after []*member, keep func(a, b *member) bool) *pairing {
+	p := &pairing{before, after, map[*member]*member{}, map[string]*member{}}
+	names := func(m *member) (string, string) { return m.name, m.facts.get(keyFormerly) }
+	for i, j := range Match(before, after, names) {
+		if j != NoMatch && (keep == nil || keep(before[j], after[i])) {
+			p.origin[after[i]], p.heir[before[j].name] = before[j], after[i]
+		}
+	}
+	return p
+}
+
+// follow returns what an old field path in a scope is now called, or "" if it
+// names nothing any more. Names may hold dots, so each dot is tried.
+func (d *differ) follow(scope *fieldPairs, path string) string {
+	for end := len(path); end > 0 && scope != nil; end = strings.LastIndexByte(path[:end], '.') {
+		heir := scope.heir[path[:end]]
+		if heir == nil {
+			continue
+		}
+		if end == len(path) {
+			return heir.name
+		}
+		a, b, rest := scope.origin[heir].shape.innermost(), heir.shape.innermost(), path[end+1:]
+		if len(a.members) > 0 && a.members[0].role != roleField {
+			return heir.name + "." + rest // a run of bits, which cannot be renamed
+		}
+		if inner := d.follow(d.fieldsOf(a, b), rest); inner != "" {
+			return heir.name + "." + inner
+		}
+	}
+	return ""
+}
+
+// rename returns an old expression with today's names in it.
+func (d *differ) rename(scope *fieldPairs, text string) string {
+	e, err := expr.Parse(text)
+	if err != nil {
+		return text // "*", or no expression at all
+	}
+	return e.Format(func(i int) string { return d.follow(scope, e.Names[i]) })
+}
