@@ -1,12 +1,15 @@
 package main
 
 import (
+	"github.com/offsetmap/offsetmap/bench/accessors"
 	"github.com/offsetmap/offsetmap/bench/data"
 	"github.com/offsetmap/offsetmap/bench/harness"
+	"github.com/offsetmap/offsetmap/bench/packets"
 )
 
 // suites has one line for each sub-package, in the order of the report.
 var suites = []harness.Entry{
-	// {Name: "accessors", Declare: accessors.Suite},
+	{Name: "accessors", Declare: accessors.Suite},
+	{Name: "packets", Declare: packets.Suite},
 	{Name: "data", Declare: data.Suite},
 }

@@ -20,8 +20,8 @@ func (g *generator) validateMethod(t *layout.Type) {
 	}
 	g.doc("Validate checks constants, checksums, Booleans, Enums, discriminators and text.")
 	g.block(g.method(t, "Validate() error"), func() {
-		switch {
-		case t.Kind == schema.Record:
+		switch t.Kind {
+		case schema.Record:
 			g.p("seen := $Keys{}")
 			g.eachItem(t, true, func(item place) {
 				if !g.has(t.Elem, validated) {
@@ -30,7 +30,7 @@ func (g *generator) validateMethod(t *layout.Type) {
 				g.p("if err := seen.admit(%s, $Distance(l.b, key), string(key)); err != nil {\nreturn err\n}", item.label)
 				g.visit(t.Elem, item, v)
 			})
-		case t.Kind == schema.Array:
+		case schema.Array:
 			g.eachItem(t, true, func(item place) { g.visit(t.Elem, item, v) })
 		default:
 			g.validateShape(t)
