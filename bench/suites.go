@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/offsetmap/offsetmap/bench/accessors"
+	"github.com/offsetmap/offsetmap/bench/compute"
 	"github.com/offsetmap/offsetmap/bench/data"
 	"github.com/offsetmap/offsetmap/bench/harness"
 	"github.com/offsetmap/offsetmap/bench/packets"
@@ -9,6 +10,7 @@ import (
 
 // suites has one line for each sub-package, in the order of the report.
 var suites = []harness.Entry{
+	{Name: "compute", Declare: compute.Suite},
 	{Name: "accessors", Declare: accessors.Suite},
 	{Name: "packets", Declare: packets.Suite},
 	{Name: "data", Declare: data.Suite},
