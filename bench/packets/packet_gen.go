@@ -40,7 +40,7 @@ type Packet struct {
 // accessor can fail; Validate checks the contents.
 func AsPacket(b []byte) (v Packet, err error) {
 	r := packetReader{b: b}
-	v = r.readPacket("Packet")
+	r.readPacket(&v, "Packet")
 	if r.err != nil {
 		return Packet{}, r.err
 	}
@@ -78,21 +78,20 @@ func (v Packet) Load() PacketValue {
 	}
 }
 
-func (r *packetReader) readPacket(name string) (v Packet) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readPacket(v *Packet, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("length", 4)
 	length := int64(binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)))
 	r.window("body", length, func() {
-		v.body = r.readPacketBody("body")
+		r.readPacketBody(&v.body, "body")
 	})
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writePacket(name string, v PacketValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	if v.Length == 0 {
 		n := w.measure(func() {
 			w.writePacketBody("body", v.Body)
@@ -103,6 +102,7 @@ func (w *packetWriter) writePacket(name string, v PacketValue) {
 	w.window("body", int64(v.Length), func() {
 		w.writePacketBody("body", v.Body)
 	})
+	w.leave(name, ok)
 }
 
 // AppendPacket appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -142,7 +142,7 @@ func (v PacketBody) AsInit() (variant Hello, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readHello("")
+	r.readHello(&variant, "")
 	return variant, true
 }
 
@@ -152,7 +152,7 @@ func (v PacketBody) AsVersion() (variant Hello, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readHello("")
+	r.readHello(&variant, "")
 	return variant, true
 }
 
@@ -162,7 +162,7 @@ func (v PacketBody) AsOpen() (variant Open, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readOpen("")
+	r.readOpen(&variant, "")
 	return variant, true
 }
 
@@ -173,7 +173,7 @@ func (v PacketBody) AsClose() (variant Handle, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readHandle("")
+	r.readHandle(&variant, "")
 	return variant, true
 }
 
@@ -183,7 +183,7 @@ func (v PacketBody) AsRead() (variant Read, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readRead("")
+	r.readRead(&variant, "")
 	return variant, true
 }
 
@@ -193,7 +193,7 @@ func (v PacketBody) AsWrite() (variant Write, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readWrite("")
+	r.readWrite(&variant, "")
 	return variant, true
 }
 
@@ -203,7 +203,7 @@ func (v PacketBody) AsLstat() (variant Path, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPath("")
+	r.readPath(&variant, "")
 	return variant, true
 }
 
@@ -214,7 +214,7 @@ func (v PacketBody) AsFstat() (variant Handle, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readHandle("")
+	r.readHandle(&variant, "")
 	return variant, true
 }
 
@@ -225,7 +225,7 @@ func (v PacketBody) AsSetstat() (variant PathAttrs, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPathAttrs("")
+	r.readPathAttrs(&variant, "")
 	return variant, true
 }
 
@@ -235,7 +235,7 @@ func (v PacketBody) AsFsetstat() (variant HandleAttrs, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readHandleAttrs("")
+	r.readHandleAttrs(&variant, "")
 	return variant, true
 }
 
@@ -245,7 +245,7 @@ func (v PacketBody) AsOpendir() (variant Path, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPath("")
+	r.readPath(&variant, "")
 	return variant, true
 }
 
@@ -256,7 +256,7 @@ func (v PacketBody) AsReaddir() (variant Handle, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readHandle("")
+	r.readHandle(&variant, "")
 	return variant, true
 }
 
@@ -266,7 +266,7 @@ func (v PacketBody) AsRemove() (variant Path, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPath("")
+	r.readPath(&variant, "")
 	return variant, true
 }
 
@@ -277,7 +277,7 @@ func (v PacketBody) AsMkdir() (variant PathAttrs, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPathAttrs("")
+	r.readPathAttrs(&variant, "")
 	return variant, true
 }
 
@@ -287,7 +287,7 @@ func (v PacketBody) AsRmdir() (variant Path, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPath("")
+	r.readPath(&variant, "")
 	return variant, true
 }
 
@@ -297,7 +297,7 @@ func (v PacketBody) AsRealpath() (variant Path, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPath("")
+	r.readPath(&variant, "")
 	return variant, true
 }
 
@@ -307,7 +307,7 @@ func (v PacketBody) AsStat() (variant Path, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPath("")
+	r.readPath(&variant, "")
 	return variant, true
 }
 
@@ -317,7 +317,7 @@ func (v PacketBody) AsRename() (variant Rename, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readRename("")
+	r.readRename(&variant, "")
 	return variant, true
 }
 
@@ -327,7 +327,7 @@ func (v PacketBody) AsReadlink() (variant Path, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readPath("")
+	r.readPath(&variant, "")
 	return variant, true
 }
 
@@ -338,7 +338,7 @@ func (v PacketBody) AsSymlink() (variant Symlink, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readSymlink("")
+	r.readSymlink(&variant, "")
 	return variant, true
 }
 
@@ -349,7 +349,7 @@ func (v PacketBody) AsStatus() (variant Status, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readStatus("")
+	r.readStatus(&variant, "")
 	return variant, true
 }
 
@@ -360,7 +360,7 @@ func (v PacketBody) AsHandle() (variant Handle, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readHandle("")
+	r.readHandle(&variant, "")
 	return variant, true
 }
 
@@ -370,7 +370,7 @@ func (v PacketBody) AsData() (variant Data, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readData("")
+	r.readData(&variant, "")
 	return variant, true
 }
 
@@ -381,7 +381,7 @@ func (v PacketBody) AsName() (variant Names, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readNames("")
+	r.readNames(&variant, "")
 	return variant, true
 }
 
@@ -391,7 +391,7 @@ func (v PacketBody) AsAttrs() (variant AttrsReply, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readAttrsReply("")
+	r.readAttrsReply(&variant, "")
 	return variant, true
 }
 
@@ -402,7 +402,7 @@ func (v PacketBody) AsExtended() (variant Extended, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readExtended("")
+	r.readExtended(&variant, "")
 	return variant, true
 }
 
@@ -413,7 +413,7 @@ func (v PacketBody) AsExtendedReply() (variant ExtendedReply, ok bool) {
 		return variant, false
 	}
 	r := v.src
-	variant = r.readExtendedReply("")
+	r.readExtendedReply(&variant, "")
 	return variant, true
 }
 
@@ -770,36 +770,92 @@ type PacketBodyValue struct {
 
 // variant returns the variant that is set, or 0 unless exactly one is.
 func (v *PacketBodyValue) variant() (which PacketBodyVariant) {
-	set := [...]bool{
-		PacketBodyVariantInit:          v.Init != nil,
-		PacketBodyVariantVersion:       v.Version != nil,
-		PacketBodyVariantOpen:          v.Open != nil,
-		PacketBodyVariantClose:         v.Close != nil,
-		PacketBodyVariantRead:          v.Read != nil,
-		PacketBodyVariantWrite:         v.Write != nil,
-		PacketBodyVariantLstat:         v.Lstat != nil,
-		PacketBodyVariantFstat:         v.Fstat != nil,
-		PacketBodyVariantSetstat:       v.Setstat != nil,
-		PacketBodyVariantFsetstat:      v.Fsetstat != nil,
-		PacketBodyVariantOpendir:       v.Opendir != nil,
-		PacketBodyVariantReaddir:       v.Readdir != nil,
-		PacketBodyVariantRemove:        v.Remove != nil,
-		PacketBodyVariantMkdir:         v.Mkdir != nil,
-		PacketBodyVariantRmdir:         v.Rmdir != nil,
-		PacketBodyVariantRealpath:      v.Realpath != nil,
-		PacketBodyVariantStat:          v.Stat != nil,
-		PacketBodyVariantRename:        v.Rename != nil,
-		PacketBodyVariantReadlink:      v.Readlink != nil,
-		PacketBodyVariantSymlink:       v.Symlink != nil,
-		PacketBodyVariantStatus:        v.Status != nil,
-		PacketBodyVariantHandle:        v.Handle != nil,
-		PacketBodyVariantData:          v.Data != nil,
-		PacketBodyVariantName:          v.Name != nil,
-		PacketBodyVariantAttrs:         v.Attrs != nil,
-		PacketBodyVariantExtended:      v.Extended != nil,
-		PacketBodyVariantExtendedReply: v.ExtendedReply != nil,
+	set := 0
+	if v.Init != nil {
+		which, set = PacketBodyVariantInit, set+1
 	}
-	return PacketBodyVariant(packetSole(set[:]))
+	if v.Version != nil {
+		which, set = PacketBodyVariantVersion, set+1
+	}
+	if v.Open != nil {
+		which, set = PacketBodyVariantOpen, set+1
+	}
+	if v.Close != nil {
+		which, set = PacketBodyVariantClose, set+1
+	}
+	if v.Read != nil {
+		which, set = PacketBodyVariantRead, set+1
+	}
+	if v.Write != nil {
+		which, set = PacketBodyVariantWrite, set+1
+	}
+	if v.Lstat != nil {
+		which, set = PacketBodyVariantLstat, set+1
+	}
+	if v.Fstat != nil {
+		which, set = PacketBodyVariantFstat, set+1
+	}
+	if v.Setstat != nil {
+		which, set = PacketBodyVariantSetstat, set+1
+	}
+	if v.Fsetstat != nil {
+		which, set = PacketBodyVariantFsetstat, set+1
+	}
+	if v.Opendir != nil {
+		which, set = PacketBodyVariantOpendir, set+1
+	}
+	if v.Readdir != nil {
+		which, set = PacketBodyVariantReaddir, set+1
+	}
+	if v.Remove != nil {
+		which, set = PacketBodyVariantRemove, set+1
+	}
+	if v.Mkdir != nil {
+		which, set = PacketBodyVariantMkdir, set+1
+	}
+	if v.Rmdir != nil {
+		which, set = PacketBodyVariantRmdir, set+1
+	}
+	if v.Realpath != nil {
+		which, set = PacketBodyVariantRealpath, set+1
+	}
+	if v.Stat != nil {
+		which, set = PacketBodyVariantStat, set+1
+	}
+	if v.Rename != nil {
+		which, set = PacketBodyVariantRename, set+1
+	}
+	if v.Readlink != nil {
+		which, set = PacketBodyVariantReadlink, set+1
+	}
+	if v.Symlink != nil {
+		which, set = PacketBodyVariantSymlink, set+1
+	}
+	if v.Status != nil {
+		which, set = PacketBodyVariantStatus, set+1
+	}
+	if v.Handle != nil {
+		which, set = PacketBodyVariantHandle, set+1
+	}
+	if v.Data != nil {
+		which, set = PacketBodyVariantData, set+1
+	}
+	if v.Name != nil {
+		which, set = PacketBodyVariantName, set+1
+	}
+	if v.Attrs != nil {
+		which, set = PacketBodyVariantAttrs, set+1
+	}
+	if v.Extended != nil {
+		which, set = PacketBodyVariantExtended, set+1
+	}
+	if v.ExtendedReply != nil {
+		which, set = PacketBodyVariantExtendedReply, set+1
+	}
+	if set != 1 {
+		return 0
+	}
+	return which
 }
 
 // Load returns a copy of every field.
@@ -893,77 +949,76 @@ func (v PacketBody) Load() PacketBodyValue {
 	return value
 }
 
-func (r *packetReader) readPacketBody(name string) (v PacketBody) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readPacketBody(v *PacketBody, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("type", 1)
 	typeField := int64(PacketBodyType(packetSlot(v.b, 0, 1)[0]))
 	v.which, v.src = packetPickPacketBody(typeField), *r
 	switch v.which {
 	case PacketBodyVariantInit:
-		r.readHello("init")
+		r.readHello(new(Hello), "init")
 	case PacketBodyVariantVersion:
-		r.readHello("version")
+		r.readHello(new(Hello), "version")
 	case PacketBodyVariantOpen:
-		r.readOpen("open")
+		r.readOpen(new(Open), "open")
 	case PacketBodyVariantClose:
-		r.readHandle("close")
+		r.readHandle(new(Handle), "close")
 	case PacketBodyVariantRead:
-		r.readRead("read")
+		r.readRead(new(Read), "read")
 	case PacketBodyVariantWrite:
-		r.readWrite("write")
+		r.readWrite(new(Write), "write")
 	case PacketBodyVariantLstat:
-		r.readPath("lstat")
+		r.readPath(new(Path), "lstat")
 	case PacketBodyVariantFstat:
-		r.readHandle("fstat")
+		r.readHandle(new(Handle), "fstat")
 	case PacketBodyVariantSetstat:
-		r.readPathAttrs("setstat")
+		r.readPathAttrs(new(PathAttrs), "setstat")
 	case PacketBodyVariantFsetstat:
-		r.readHandleAttrs("fsetstat")
+		r.readHandleAttrs(new(HandleAttrs), "fsetstat")
 	case PacketBodyVariantOpendir:
-		r.readPath("opendir")
+		r.readPath(new(Path), "opendir")
 	case PacketBodyVariantReaddir:
-		r.readHandle("readdir")
+		r.readHandle(new(Handle), "readdir")
 	case PacketBodyVariantRemove:
-		r.readPath("remove")
+		r.readPath(new(Path), "remove")
 	case PacketBodyVariantMkdir:
-		r.readPathAttrs("mkdir")
+		r.readPathAttrs(new(PathAttrs), "mkdir")
 	case PacketBodyVariantRmdir:
-		r.readPath("rmdir")
+		r.readPath(new(Path), "rmdir")
 	case PacketBodyVariantRealpath:
-		r.readPath("realpath")
+		r.readPath(new(Path), "realpath")
 	case PacketBodyVariantStat:
-		r.readPath("stat")
+		r.readPath(new(Path), "stat")
 	case PacketBodyVariantRename:
-		r.readRename("rename")
+		r.readRename(new(Rename), "rename")
 	case PacketBodyVariantReadlink:
-		r.readPath("readlink")
+		r.readPath(new(Path), "readlink")
 	case PacketBodyVariantSymlink:
-		r.readSymlink("symlink")
+		r.readSymlink(new(Symlink), "symlink")
 	case PacketBodyVariantStatus:
-		r.readStatus("status")
+		r.readStatus(new(Status), "status")
 	case PacketBodyVariantHandle:
-		r.readHandle("handle")
+		r.readHandle(new(Handle), "handle")
 	case PacketBodyVariantData:
-		r.readData("data")
+		r.readData(new(Data), "data")
 	case PacketBodyVariantName:
-		r.readNames("name")
+		r.readNames(new(Names), "name")
 	case PacketBodyVariantAttrs:
-		r.readAttrsReply("attrs")
+		r.readAttrsReply(new(AttrsReply), "attrs")
 	case PacketBodyVariantExtended:
-		r.readExtended("extended")
+		r.readExtended(new(Extended), "extended")
 	case PacketBodyVariantExtendedReply:
-		r.readExtendedReply("extendedReply")
+		r.readExtendedReply(new(ExtendedReply), "extendedReply")
 	default:
 		r.fail(packetMismatch("", start, "a discriminator that has a variant", typeField))
 	}
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writePacketBody(name string, v PacketBodyValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	if v.Type == 0 {
 		v.Type = PacketBodyType(v.variant().tag())
 	}
@@ -1030,6 +1085,7 @@ func (w *packetWriter) writePacketBody(name string, v PacketBodyValue) {
 	if tag := int64(v.Type); packetPickPacketBody(tag) != which {
 		w.fail(packetMismatch("", packetNowhere, "a discriminator that selects "+which.String(), tag))
 	}
+	w.leave(name, ok)
 }
 
 // PacketBodyType is a number whose values have names.
@@ -1145,7 +1201,7 @@ type Hello struct {
 // accessor can fail; Validate checks the contents.
 func AsHello(b []byte) (v Hello, err error) {
 	r := packetReader{b: b}
-	v = r.readHello("Hello")
+	r.readHello(&v, "Hello")
 	if r.err != nil {
 		return Hello{}, r.err
 	}
@@ -1188,23 +1244,23 @@ func (v Hello) Load() HelloValue {
 	}
 }
 
-func (r *packetReader) readHello(name string) (v Hello) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readHello(v *Hello, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("version", 4)
-	v.extensions = r.readHelloExtensions("extensions")
+	r.readHelloExtensions(&v.extensions, "extensions")
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeHello(name string, v HelloValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.Version)
 	w.each("extensions", len(v.Extensions), func(i int) {
 		w.writeExtension("", v.Extensions[i])
 	})
 	w.last("extensions")
+	w.leave(name, ok)
 }
 
 // AppendHello appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -1230,7 +1286,8 @@ func (l HelloExtensions) All() iter.Seq2[int, Extension] {
 	return func(yield func(int, Extension) bool) {
 		r := l.src
 		for i := range l.n {
-			item := r.readExtension("")
+			var item Extension
+			r.readExtension(&item, "")
 			if r.err != nil || !yield(int(i), item) {
 				return
 			}
@@ -1242,7 +1299,8 @@ func (l HelloExtensions) All() iter.Seq2[int, Extension] {
 func (l HelloExtensions) Validate() error {
 	r := l.src
 	for i := range l.n {
-		item := r.readExtension("")
+		var item Extension
+		r.readExtension(&item, "")
 		if err := item.Validate(); err != nil {
 			return packetWithin(err, packetElement("", i), packetDistance(l.b, item.b))
 		}
@@ -1259,10 +1317,11 @@ func (l HelloExtensions) Load() (items []ExtensionValue) {
 	return items
 }
 
-func (r *packetReader) readHelloExtensions(name string) (l HelloExtensions) {
+func (r *packetReader) readHelloExtensions(l *HelloExtensions, name string) {
 	l.b, l.src = r.rest(), *r
-	l.n = r.repeatToEnd(name, func() { r.readExtension("") })
-	return l
+	l.n = r.repeatToEnd(name, func() {
+		r.readExtension(new(Extension), "")
+	})
 }
 
 // The layout of Extension, in bytes, and its constants.
@@ -1284,7 +1343,7 @@ type Extension struct {
 // no accessor can fail; Validate checks the contents.
 func AsExtension(b []byte) (v Extension, err error) {
 	r := packetReader{b: b}
-	v = r.readExtension("Extension")
+	r.readExtension(&v, "Extension")
 	if r.err != nil {
 		return Extension{}, r.err
 	}
@@ -1322,22 +1381,22 @@ func (v Extension) Load() ExtensionValue {
 	}
 }
 
-func (r *packetReader) readExtension(name string) (v Extension) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readExtension(v *Extension, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	v.nameField = r.take("name", r.prefixBE("name"))
 	v.data = r.take("data", r.prefixBE("data"))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeExtension(name string, v ExtensionValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	w.prefix("name", binary.BigEndian, len(v.Name))
 	w.text("name", v.Name)
 	w.prefix("data", binary.BigEndian, len(v.Data))
 	w.raw(v.Data)
+	w.leave(name, ok)
 }
 
 // AppendExtension appends the encoding of v to dst. If v breaks a rule of the schema, it returns
@@ -1381,7 +1440,7 @@ type Open struct {
 // accessor can fail; Validate checks the contents.
 func AsOpen(b []byte) (v Open, err error) {
 	r := packetReader{b: b}
-	v = r.readOpen("Open")
+	r.readOpen(&v, "Open")
 	if r.err != nil {
 		return Open{}, r.err
 	}
@@ -1508,25 +1567,25 @@ func (v Open) Load() OpenValue {
 	}
 }
 
-func (r *packetReader) readOpen(name string) (v Open) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readOpen(v *Open, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.path = r.take("path", r.prefixBE("path"))
 	v.flags = r.take("flags", 4)
-	v.attrs = r.readAttrs("attrs")
+	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeOpen(name string, v OpenValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("path", binary.BigEndian, len(v.Path))
 	w.text("path", v.Path)
 	binary.BigEndian.PutUint32(w.grow(4), v.Flags)
 	w.writeAttrs("attrs", v.Attrs)
+	w.leave(name, ok)
 }
 
 // AppendOpen appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -1689,7 +1748,7 @@ type Attrs struct {
 // accessor can fail; Validate checks the contents.
 func AsAttrs(b []byte) (v Attrs, err error) {
 	r := packetReader{b: b}
-	v = r.readAttrs("Attrs")
+	r.readAttrs(&v, "Attrs")
 	if r.err != nil {
 		return Attrs{}, r.err
 	}
@@ -1837,9 +1896,8 @@ func (v Attrs) Load() AttrsValue {
 	}
 }
 
-func (r *packetReader) readAttrs(name string) (v Attrs) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readAttrs(v *Attrs, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("flags", 4)
 	flagsSize := int64(binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) >> 0 & 0x1)
@@ -1866,14 +1924,14 @@ func (r *packetReader) readAttrs(name string) (v Attrs) {
 		v.mtime = r.take("mtime", 4)
 	}
 	if v.hasExtensions = flagsExtended != 0; v.hasExtensions {
-		v.extensions = r.readAttrsExtensions("extensions", r.prefixBE("extensions"))
+		r.readAttrsExtensions(&v.extensions, "extensions", r.prefixBE("extensions"))
 	}
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeAttrs(name string, v AttrsValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.Flags)
 	if w.present("size", int64(v.Flags>>0&0x1) != 0, v.Size != nil, false) {
 		value := packetOrZero(v.Size)
@@ -1906,6 +1964,7 @@ func (w *packetWriter) writeAttrs(name string, v AttrsValue) {
 			w.writeExtension("", value[i])
 		})
 	}
+	w.leave(name, ok)
 }
 
 // AppendAttrs appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -1931,7 +1990,8 @@ func (l AttrsExtensions) All() iter.Seq2[int, Extension] {
 	return func(yield func(int, Extension) bool) {
 		r := l.src
 		for i := range l.n {
-			item := r.readExtension("")
+			var item Extension
+			r.readExtension(&item, "")
 			if r.err != nil || !yield(int(i), item) {
 				return
 			}
@@ -1943,7 +2003,8 @@ func (l AttrsExtensions) All() iter.Seq2[int, Extension] {
 func (l AttrsExtensions) Validate() error {
 	r := l.src
 	for i := range l.n {
-		item := r.readExtension("")
+		var item Extension
+		r.readExtension(&item, "")
 		if err := item.Validate(); err != nil {
 			return packetWithin(err, packetElement("", i), packetDistance(l.b, item.b))
 		}
@@ -1960,10 +2021,11 @@ func (l AttrsExtensions) Load() (items []ExtensionValue) {
 	return items
 }
 
-func (r *packetReader) readAttrsExtensions(name string, n int64) (l AttrsExtensions) {
+func (r *packetReader) readAttrsExtensions(l *AttrsExtensions, name string, n int64) {
 	l.b, l.src = r.rest(), *r
-	l.n = r.repeatClaimed(name, n, 8, func() { r.readExtension("") })
-	return l
+	l.n = r.repeatClaimed(name, n, 8, func() {
+		r.readExtension(new(Extension), "")
+	})
 }
 
 // The layout of Handle, in bytes, and its constants.
@@ -1985,7 +2047,7 @@ type Handle struct {
 // accessor can fail; Validate checks the contents.
 func AsHandle(b []byte) (v Handle, err error) {
 	r := packetReader{b: b}
-	v = r.readHandle("Handle")
+	r.readHandle(&v, "Handle")
 	if r.err != nil {
 		return Handle{}, r.err
 	}
@@ -2025,22 +2087,22 @@ func (v Handle) Load() HandleValue {
 	}
 }
 
-func (r *packetReader) readHandle(name string) (v Handle) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readHandle(v *Handle, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.handle = r.take("handle", r.prefixBE("handle"))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeHandle(name string, v HandleValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.between("handle", len(v.Handle), 0, 256, "bytes")
 	w.prefix("handle", binary.BigEndian, len(v.Handle))
 	w.raw(v.Handle)
+	w.leave(name, ok)
 }
 
 // AppendHandle appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -2071,7 +2133,7 @@ type Read struct {
 // accessor can fail; Validate checks the contents.
 func AsRead(b []byte) (v Read, err error) {
 	r := packetReader{b: b}
-	v = r.readRead("Read")
+	r.readRead(&v, "Read")
 	if r.err != nil {
 		return Read{}, r.err
 	}
@@ -2131,25 +2193,25 @@ func (v Read) Load() ReadValue {
 	}
 }
 
-func (r *packetReader) readRead(name string) (v Read) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readRead(v *Read, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.handle = r.take("handle", r.prefixBE("handle"))
 	v.offset = r.take("offset", 8)
 	v.length = r.take("length", 4)
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeRead(name string, v ReadValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("handle", binary.BigEndian, len(v.Handle))
 	w.raw(v.Handle)
 	binary.BigEndian.PutUint64(w.grow(8), v.Offset)
 	binary.BigEndian.PutUint32(w.grow(4), v.Length)
+	w.leave(name, ok)
 }
 
 // AppendRead appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -2180,7 +2242,7 @@ type Write struct {
 // accessor can fail; Validate checks the contents.
 func AsWrite(b []byte) (v Write, err error) {
 	r := packetReader{b: b}
-	v = r.readWrite("Write")
+	r.readWrite(&v, "Write")
 	if r.err != nil {
 		return Write{}, r.err
 	}
@@ -2235,26 +2297,26 @@ func (v Write) Load() WriteValue {
 	}
 }
 
-func (r *packetReader) readWrite(name string) (v Write) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readWrite(v *Write, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.handle = r.take("handle", r.prefixBE("handle"))
 	v.offset = r.take("offset", 8)
 	v.data = r.take("data", r.prefixBE("data"))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeWrite(name string, v WriteValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("handle", binary.BigEndian, len(v.Handle))
 	w.raw(v.Handle)
 	binary.BigEndian.PutUint64(w.grow(8), v.Offset)
 	w.prefix("data", binary.BigEndian, len(v.Data))
 	w.raw(v.Data)
+	w.leave(name, ok)
 }
 
 // AppendWrite appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -2283,7 +2345,7 @@ type Path struct {
 // accessor can fail; Validate checks the contents.
 func AsPath(b []byte) (v Path, err error) {
 	r := packetReader{b: b}
-	v = r.readPath("Path")
+	r.readPath(&v, "Path")
 	if r.err != nil {
 		return Path{}, r.err
 	}
@@ -2326,21 +2388,21 @@ func (v Path) Load() PathValue {
 	}
 }
 
-func (r *packetReader) readPath(name string) (v Path) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readPath(v *Path, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.path = r.take("path", r.prefixBE("path"))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writePath(name string, v PathValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("path", binary.BigEndian, len(v.Path))
 	w.text("path", v.Path)
+	w.leave(name, ok)
 }
 
 // AppendPath appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -2371,7 +2433,7 @@ type PathAttrs struct {
 // no accessor can fail; Validate checks the contents.
 func AsPathAttrs(b []byte) (v PathAttrs, err error) {
 	r := packetReader{b: b}
-	v = r.readPathAttrs("PathAttrs")
+	r.readPathAttrs(&v, "PathAttrs")
 	if r.err != nil {
 		return PathAttrs{}, r.err
 	}
@@ -2422,23 +2484,23 @@ func (v PathAttrs) Load() PathAttrsValue {
 	}
 }
 
-func (r *packetReader) readPathAttrs(name string) (v PathAttrs) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readPathAttrs(v *PathAttrs, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.path = r.take("path", r.prefixBE("path"))
-	v.attrs = r.readAttrs("attrs")
+	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writePathAttrs(name string, v PathAttrsValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("path", binary.BigEndian, len(v.Path))
 	w.text("path", v.Path)
 	w.writeAttrs("attrs", v.Attrs)
+	w.leave(name, ok)
 }
 
 // AppendPathAttrs appends the encoding of v to dst. If v breaks a rule of the schema, it returns
@@ -2468,7 +2530,7 @@ type HandleAttrs struct {
 // that no accessor can fail; Validate checks the contents.
 func AsHandleAttrs(b []byte) (v HandleAttrs, err error) {
 	r := packetReader{b: b}
-	v = r.readHandleAttrs("HandleAttrs")
+	r.readHandleAttrs(&v, "HandleAttrs")
 	if r.err != nil {
 		return HandleAttrs{}, r.err
 	}
@@ -2516,23 +2578,23 @@ func (v HandleAttrs) Load() HandleAttrsValue {
 	}
 }
 
-func (r *packetReader) readHandleAttrs(name string) (v HandleAttrs) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readHandleAttrs(v *HandleAttrs, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.handle = r.take("handle", r.prefixBE("handle"))
-	v.attrs = r.readAttrs("attrs")
+	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeHandleAttrs(name string, v HandleAttrsValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("handle", binary.BigEndian, len(v.Handle))
 	w.raw(v.Handle)
 	w.writeAttrs("attrs", v.Attrs)
+	w.leave(name, ok)
 }
 
 // AppendHandleAttrs appends the encoding of v to dst. If v breaks a rule of the schema, it returns
@@ -2562,7 +2624,7 @@ type Rename struct {
 // accessor can fail; Validate checks the contents.
 func AsRename(b []byte) (v Rename, err error) {
 	r := packetReader{b: b}
-	v = r.readRename("Rename")
+	r.readRename(&v, "Rename")
 	if r.err != nil {
 		return Rename{}, r.err
 	}
@@ -2613,24 +2675,24 @@ func (v Rename) Load() RenameValue {
 	}
 }
 
-func (r *packetReader) readRename(name string) (v Rename) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readRename(v *Rename, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.oldPath = r.take("oldPath", r.prefixBE("oldPath"))
 	v.newPath = r.take("newPath", r.prefixBE("newPath"))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeRename(name string, v RenameValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("oldPath", binary.BigEndian, len(v.OldPath))
 	w.text("oldPath", v.OldPath)
 	w.prefix("newPath", binary.BigEndian, len(v.NewPath))
 	w.text("newPath", v.NewPath)
+	w.leave(name, ok)
 }
 
 // AppendRename appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -2661,7 +2723,7 @@ type Symlink struct {
 // accessor can fail; Validate checks the contents.
 func AsSymlink(b []byte) (v Symlink, err error) {
 	r := packetReader{b: b}
-	v = r.readSymlink("Symlink")
+	r.readSymlink(&v, "Symlink")
 	if r.err != nil {
 		return Symlink{}, r.err
 	}
@@ -2712,24 +2774,24 @@ func (v Symlink) Load() SymlinkValue {
 	}
 }
 
-func (r *packetReader) readSymlink(name string) (v Symlink) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readSymlink(v *Symlink, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.targetPath = r.take("targetPath", r.prefixBE("targetPath"))
 	v.linkPath = r.take("linkPath", r.prefixBE("linkPath"))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeSymlink(name string, v SymlinkValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("targetPath", binary.BigEndian, len(v.TargetPath))
 	w.text("targetPath", v.TargetPath)
 	w.prefix("linkPath", binary.BigEndian, len(v.LinkPath))
 	w.text("linkPath", v.LinkPath)
+	w.leave(name, ok)
 }
 
 // AppendSymlink appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -2763,7 +2825,7 @@ type Status struct {
 // accessor can fail; Validate checks the contents.
 func AsStatus(b []byte) (v Status, err error) {
 	r := packetReader{b: b}
-	v = r.readStatus("Status")
+	r.readStatus(&v, "Status")
 	if r.err != nil {
 		return Status{}, r.err
 	}
@@ -2828,9 +2890,8 @@ func (v Status) Load() StatusValue {
 	}
 }
 
-func (r *packetReader) readStatus(name string) (v Status) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readStatus(v *Status, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	r.take("code", 4)
@@ -2841,11 +2902,11 @@ func (r *packetReader) readStatus(name string) (v Status) {
 		v.language = r.take("language", r.prefixBE("language"))
 	}
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeStatus(name string, v StatusValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.Code))
 	if w.optional("message", v.Message != nil) {
@@ -2858,6 +2919,7 @@ func (w *packetWriter) writeStatus(name string, v StatusValue) {
 		w.prefix("language", binary.BigEndian, len(value))
 		w.text("language", value)
 	}
+	w.leave(name, ok)
 }
 
 // AppendStatus appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -2927,7 +2989,7 @@ type Data struct {
 // accessor can fail; Validate checks the contents.
 func AsData(b []byte) (v Data, err error) {
 	r := packetReader{b: b}
-	v = r.readData("Data")
+	r.readData(&v, "Data")
 	if r.err != nil {
 		return Data{}, r.err
 	}
@@ -2967,21 +3029,21 @@ func (v Data) Load() DataValue {
 	}
 }
 
-func (r *packetReader) readData(name string) (v Data) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readData(v *Data, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.data = r.take("data", r.prefixBE("data"))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeData(name string, v DataValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("data", binary.BigEndian, len(v.Data))
 	w.raw(v.Data)
+	w.leave(name, ok)
 }
 
 // AppendData appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -3011,7 +3073,7 @@ type Names struct {
 // accessor can fail; Validate checks the contents.
 func AsNames(b []byte) (v Names, err error) {
 	r := packetReader{b: b}
-	v = r.readNames("Names")
+	r.readNames(&v, "Names")
 	if r.err != nil {
 		return Names{}, r.err
 	}
@@ -3054,23 +3116,23 @@ func (v Names) Load() NamesValue {
 	}
 }
 
-func (r *packetReader) readNames(name string) (v Names) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readNames(v *Names, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
-	v.entries = r.readNamesEntries("entries", r.prefixBE("entries"))
+	r.readNamesEntries(&v.entries, "entries", r.prefixBE("entries"))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeNames(name string, v NamesValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("entries", binary.BigEndian, len(v.Entries))
 	w.each("entries", len(v.Entries), func(i int) {
 		w.writeEntry("", v.Entries[i])
 	})
+	w.leave(name, ok)
 }
 
 // AppendNames appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -3096,7 +3158,8 @@ func (l NamesEntries) All() iter.Seq2[int, Entry] {
 	return func(yield func(int, Entry) bool) {
 		r := l.src
 		for i := range l.n {
-			item := r.readEntry("")
+			var item Entry
+			r.readEntry(&item, "")
 			if r.err != nil || !yield(int(i), item) {
 				return
 			}
@@ -3108,7 +3171,8 @@ func (l NamesEntries) All() iter.Seq2[int, Entry] {
 func (l NamesEntries) Validate() error {
 	r := l.src
 	for i := range l.n {
-		item := r.readEntry("")
+		var item Entry
+		r.readEntry(&item, "")
 		if err := item.Validate(); err != nil {
 			return packetWithin(err, packetElement("", i), packetDistance(l.b, item.b))
 		}
@@ -3125,10 +3189,11 @@ func (l NamesEntries) Load() (items []EntryValue) {
 	return items
 }
 
-func (r *packetReader) readNamesEntries(name string, n int64) (l NamesEntries) {
+func (r *packetReader) readNamesEntries(l *NamesEntries, name string, n int64) {
 	l.b, l.src = r.rest(), *r
-	l.n = r.repeatClaimed(name, n, 12, func() { r.readEntry("") })
-	return l
+	l.n = r.repeatClaimed(name, n, 12, func() {
+		r.readEntry(new(Entry), "")
+	})
 }
 
 // The layout of Entry, in bytes, and its constants.
@@ -3150,7 +3215,7 @@ type Entry struct {
 // accessor can fail; Validate checks the contents.
 func AsEntry(b []byte) (v Entry, err error) {
 	r := packetReader{b: b}
-	v = r.readEntry("Entry")
+	r.readEntry(&v, "Entry")
 	if r.err != nil {
 		return Entry{}, r.err
 	}
@@ -3199,24 +3264,24 @@ func (v Entry) Load() EntryValue {
 	}
 }
 
-func (r *packetReader) readEntry(name string) (v Entry) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readEntry(v *Entry, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	v.filename = r.take("filename", r.prefixBE("filename"))
 	v.longname = r.take("longname", r.prefixBE("longname"))
-	v.attrs = r.readAttrs("attrs")
+	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeEntry(name string, v EntryValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	w.prefix("filename", binary.BigEndian, len(v.Filename))
 	w.text("filename", v.Filename)
 	w.prefix("longname", binary.BigEndian, len(v.Longname))
 	w.text("longname", v.Longname)
 	w.writeAttrs("attrs", v.Attrs)
+	w.leave(name, ok)
 }
 
 // AppendEntry appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -3246,7 +3311,7 @@ type AttrsReply struct {
 // no accessor can fail; Validate checks the contents.
 func AsAttrsReply(b []byte) (v AttrsReply, err error) {
 	r := packetReader{b: b}
-	v = r.readAttrsReply("AttrsReply")
+	r.readAttrsReply(&v, "AttrsReply")
 	if r.err != nil {
 		return AttrsReply{}, r.err
 	}
@@ -3289,20 +3354,20 @@ func (v AttrsReply) Load() AttrsReplyValue {
 	}
 }
 
-func (r *packetReader) readAttrsReply(name string) (v AttrsReply) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readAttrsReply(v *AttrsReply, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
-	v.attrs = r.readAttrs("attrs")
+	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeAttrsReply(name string, v AttrsReplyValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.writeAttrs("attrs", v.Attrs)
+	w.leave(name, ok)
 }
 
 // AppendAttrsReply appends the encoding of v to dst. If v breaks a rule of the schema, it returns
@@ -3332,7 +3397,7 @@ type Extended struct {
 // no accessor can fail; Validate checks the contents.
 func AsExtended(b []byte) (v Extended, err error) {
 	r := packetReader{b: b}
-	v = r.readExtended("Extended")
+	r.readExtended(&v, "Extended")
 	if r.err != nil {
 		return Extended{}, r.err
 	}
@@ -3380,24 +3445,24 @@ func (v Extended) Load() ExtendedValue {
 	}
 }
 
-func (r *packetReader) readExtended(name string) (v Extended) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readExtended(v *Extended, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.request = r.take("request", r.prefixBE("request"))
 	v.data = r.take("data", r.remaining())
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeExtended(name string, v ExtendedValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.prefix("request", binary.BigEndian, len(v.Request))
 	w.text("request", v.Request)
 	w.raw(v.Data)
 	w.last("data")
+	w.leave(name, ok)
 }
 
 // AppendExtended appends the encoding of v to dst. If v breaks a rule of the schema, it returns
@@ -3426,7 +3491,7 @@ type ExtendedReply struct {
 // that no accessor can fail; Validate checks the contents.
 func AsExtendedReply(b []byte) (v ExtendedReply, err error) {
 	r := packetReader{b: b}
-	v = r.readExtendedReply("ExtendedReply")
+	r.readExtendedReply(&v, "ExtendedReply")
 	if r.err != nil {
 		return ExtendedReply{}, r.err
 	}
@@ -3466,21 +3531,21 @@ func (v ExtendedReply) Load() ExtendedReplyValue {
 	}
 }
 
-func (r *packetReader) readExtendedReply(name string) (v ExtendedReply) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *packetReader) readExtendedReply(v *ExtendedReply, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("id", 4)
 	v.data = r.take("data", r.remaining())
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeExtendedReply(name string, v ExtendedReplyValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
 	w.raw(v.Data)
 	w.last("data")
+	w.leave(name, ok)
 }
 
 // AppendExtendedReply appends the encoding of v to dst. If v breaks a rule of the schema, it
@@ -3526,18 +3591,6 @@ func packetOrZero[T any](p *T) (v T) {
 		v = *p
 	}
 	return v
-}
-
-// packetSole returns the index of the only element that is set, or 0.
-func packetSole(set []bool) (index int) {
-	for i, is := range set {
-		if is && index != 0 {
-			return 0
-		} else if is {
-			index = i
-		}
-	}
-	return index
 }
 
 // packetCalc does the signed 64-bit arithmetic of expressions, and notes if it fails.
@@ -3641,10 +3694,15 @@ func (s *packetStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *packetStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = packetWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
+
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *packetStatus) blame(name string) { s.err = packetWithin(s.err, name, 0) }
 
 // packetKeys is the keys of a Record so far.
 type packetKeys map[string]bool
@@ -3714,7 +3772,7 @@ func (r *packetReader) claim(name string, count, least int64) bool {
 func (r *packetReader) repeat(name string, count int64, read func()) (done int64) {
 	for ; done < count && r.err == nil; done++ {
 		if read(); r.err != nil {
-			r.leave(packetElement(name, done), true)
+			r.blame(packetElement(name, done))
 			break
 		}
 	}
@@ -3732,7 +3790,7 @@ func (r *packetReader) repeatClaimed(name string, count, least int64, read func(
 func (r *packetReader) repeatToEnd(name string, read func()) (done int64) {
 	for ; r.remaining() > 0 && r.err == nil; done++ {
 		if r.progress(read); r.err != nil {
-			r.leave(packetElement(name, done), true)
+			r.blame(packetElement(name, done))
 			break
 		}
 	}
@@ -3858,7 +3916,7 @@ func (w *packetWriter) closeInput() {
 func (w *packetWriter) each(name string, n int, write func(i int)) {
 	for i := 0; i < n && w.err == nil; i++ {
 		if write(i); w.err != nil {
-			w.leave(packetElement(name, i), true)
+			w.blame(packetElement(name, i))
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (g *generator) list(t *layout.Type) {
 		keyType, key = "[]byte", "slices.Clip(key)"
 	}
 	g.allMethod(t, keyType, func() {
-		g.eachItem(t, !isRecord, func(item place) {
+		g.eachItem(t, itemParts{index: !isRecord, key: isRecord, item: true}, func(item place) {
 			g.p("if r.err != nil || !yield(%s, %s) {\nreturn\n}", key, item.value)
 		})
 	})
@@ -61,7 +61,9 @@ func (g *generator) list(t *layout.Type) {
 		g.doc("At returns element i. It panics if i is out of range.")
 		g.block(g.method(t, "At(i int) %s", g.accessType(t.Elem)), func() {
 			g.p("$CheckIndex(i, l.n)\nr := l.src\nr.pos += int64(i) * %d", t.Stride)
-			g.p("return %s", g.keptPlace(t.Elem, g.next(t, g.inFields("l")), "").value)
+			g.p("var item %s", g.keptType(t.Elem))
+			g.read(t.Elem, "item", noLabel, g.inFields("l"))
+			g.p("return %s", g.keptPlace(t.Elem, "item", "").value)
 		})
 	}
 	if g.has(t, validated) {
@@ -70,7 +72,6 @@ func (g *generator) list(t *layout.Type) {
 	g.sealMethod(t)
 	g.loadItemsMethod(t)
 	g.readListMethod(t)
-	g.nextMethod(t)
 }
 
 // entries declares what a Record has beside a list's methods.
@@ -85,60 +86,43 @@ func (g *generator) entries(t *layout.Type) {
 	g.p("type %s struct {\nKey string\nValue %s\n}", name, g.valueType(t.Elem))
 }
 
-// eachItem prints a loop over the list l, with each element's key in key and,
-// if indexed is set, its index in i.
-func (g *generator) eachItem(t *layout.Type, indexed bool, body func(item place)) {
-	head, results := "for range l.n", "item"
-	if indexed {
+// itemParts says which of the variables i, key and item the body of a loop over a list uses.
+type itemParts struct{ index, key, item bool }
+
+// eachItem prints a loop over the list l.
+func (g *generator) eachItem(t *layout.Type, uses itemParts, body func(item place)) {
+	head, key, target := "for range l.n", "", ""
+	if uses.index {
 		head = "for i := range l.n"
-	}
-	if t.Kind == schema.Record {
-		results = "key, item"
 	}
 	g.p("r := l.src")
 	g.block(head, func() {
-		g.p("%s := %s", results, g.next(t, g.inFields("l")))
+		if uses.key {
+			key = "key"
+			g.p("var key []byte")
+		}
+		if uses.item {
+			target = "item"
+			g.p("var item %s", g.keptType(t.Elem))
+		}
+		g.readItem(t, key, target, g.inFields("l"))
 		item := g.keptPlace(t.Elem, "item", "l.b")
 		item.label, item.depth = g.f("$Element(%s, i)", noLabel), 1
 		body(item)
 	})
 }
 
-// readsPlainly reports whether an element of a list is a view and nothing more.
-func (g *generator) readsPlainly(t *layout.Type) bool {
-	return t.Kind == schema.Array && t.Elem.Form == layout.Plain && t.Stride == t.Elem.Size
-}
-
-// next returns the call that reads an element of a list.
-func (g *generator) next(t *layout.Type, in env) string {
-	if g.readsPlainly(t) {
-		return g.f("r.read%s(%s)", g.name(t.Elem), join(noLabel, arguments(innerRefs(t), in)))
+// readItem prints the steps over one element of a list, with its key or its padding.
+func (g *generator) readItem(t *layout.Type, key, target string, in env) {
+	padded := t.Kind == schema.Array && t.Stride != t.Elem.Size
+	if t.Kind == schema.Record {
+		g.keep(key, g.f("r.take(%s, %s)", noLabel, g.readPrefix(t, noLabel)))
+	} else if padded {
+		g.p("start := r.pos")
 	}
-	return g.f("r.next%s(%s)", g.name(t), arguments(innerRefs(t), in))
-}
-
-func (g *generator) nextMethod(t *layout.Type) {
-	if g.readsPlainly(t) {
-		return
+	if g.read(t.Elem, target, noLabel, in); padded {
+		g.p("r.skipTo(%s, start, %d)", noLabel, t.Stride)
 	}
-	isRecord := t.Kind == schema.Record
-	padded := !isRecord && t.Stride != t.Elem.Size
-	results, returned := "item "+g.keptType(t.Elem), "item"
-	if isRecord {
-		results, returned = "key []byte, "+results, "key, item"
-	}
-	g.p("")
-	g.block(g.f("func (r *$Reader) next%s(%s) (%s)", g.name(t), g.parameters(innerRefs(t), "[]byte"), results), func() {
-		if isRecord {
-			g.p("key = r.take(%s, %s)", noLabel, g.readPrefix(t, noLabel))
-		} else if padded {
-			g.p("start := r.pos")
-		}
-		if g.read(t.Elem, "item", noLabel, g.inLocals); padded {
-			g.p("r.skipTo(%s, start, %d)", noLabel, t.Stride)
-		}
-		g.p("return %s", returned)
-	})
 }
 
 func (g *generator) readListMethod(t *layout.Type) {
@@ -152,11 +136,10 @@ func (g *generator) readListMethod(t *layout.Type) {
 		count, repeat = "", "repeatToEnd(name"
 	}
 	g.p("")
-	parameters := join("name string", count, g.parameters(innerRefs(t), "[]byte"))
-	g.block(g.f("func (r *$Reader) read%s(%s) (l %[1]s)", g.name(t), parameters), func() {
+	parameters := join("l *"+g.name(t), "name string", count, g.parameters(innerRefs(t), "[]byte"))
+	g.block(g.f("func (r *$Reader) read%s(%s)", g.name(t), parameters), func() {
 		g.p("l.b, l.src = r.rest(), *r")
 		g.keepRefs("l", innerRefs(t))
-		g.p("l.n = r.%s, func() { %s })", repeat, g.next(t, g.inLocals))
-		g.p("return l")
+		g.callback(g.f("l.n = r.%s, func()", repeat), func() { g.readItem(t, "", "", g.inLocals) })
 	})
 }

@@ -8,16 +8,15 @@ import (
 // readMethod declares the method of the reader that fills a view.
 func (g *generator) readMethod(t *layout.Type) {
 	g.p("")
-	parameters := join("name string", g.parameters(innerRefs(t), "[]byte"))
-	g.block(g.f("func (r *$Reader) read%s(%s) (v %[1]s)", g.name(t), parameters), func() {
-		g.p("defer r.leave(name, r.err == nil)")
-		g.p("start := r.pos\nv.b = r.rest()")
+	parameters := join("v *"+g.name(t), "name string", g.parameters(innerRefs(t), "[]byte"))
+	g.block(g.f("func (r *$Reader) read%s(%s)", g.name(t), parameters), func() {
+		g.p("start, ok := r.pos, r.err == nil\nv.b = r.rest()")
 		g.readFields(t)
 		if t.Union != nil {
 			g.readVariant(t)
 		}
 		g.step("r", g.trailingPadding(t))
-		g.p("v.b = r.since(start)\nreturn v")
+		g.p("v.b = r.since(start)\nr.leave(name, ok)")
 	})
 }
 
@@ -85,38 +84,29 @@ func (g *generator) readVariant(t *layout.Type) {
 // read prints the steps that check a value at the reader r, and put what a view
 // keeps of it in target, if there is one.
 func (g *generator) read(t *layout.Type, target, name string, in env) {
-	assign := func(code string) {
-		if target != "" {
-			code = target + " = " + code
-		}
-		g.p("%s", code)
-	}
+	data := func(count string) { g.readData(t, target, name, count, in) }
 	prefix := g.readPrefix(t, name)
 	switch {
 	case g.flat(t), t.Form == layout.Reservation && t.Kind.IsBlob():
-		assign(g.f("r.take(%s, %d)", name, t.Size))
+		g.keep(target, g.f("r.take(%s, %d)", name, t.Size))
 	case t.Form == layout.Plain:
-		assign(g.f("r.read%s(%s)", g.name(t), join(name, arguments(innerRefs(t), in))))
+		data("")
 	case t.Form == layout.Window:
 		g.callback(g.f("r.window(%s, %s, func()", name, g.readExtent(t, name, in)), func() { g.read(t.Elem, target, name, in) })
 	case t.Form == layout.Counted:
-		assign(g.readData(t, name, g.readExtent(t, name, in), in))
+		data(g.readExtent(t, name, in))
 	case t.Form == layout.Inline:
-		assign(g.readData(t, name, prefix, in))
+		data(prefix)
 	case t.Form == layout.Reservation:
-		g.callback(g.f("r.window(%s, %d, func()", name, t.Size), func() { assign(g.readData(t, name, prefix, in)) })
+		g.callback(g.f("r.window(%s, %d, func()", name, t.Size), func() { data(prefix) })
 	case t.Form == layout.Tail:
-		g.callback(g.f("r.inTail(%s, %s, %d, func(n int64)", name, prefix, max(t.ElemAlign, 1)), func() {
-			assign(g.readData(t, name, "n", in))
-		})
+		g.callback(g.f("r.inTail(%s, %s, %d, func(n int64)", name, prefix, max(t.ElemAlign, 1)), func() { data("n") })
 	case t.Kind == schema.Record:
 		g.callback(g.f("r.inRegion(%s, %s, %[2]s, func()", name, prefix), func() {
-			g.when("r.remaining() > 0", func() { assign(g.readData(t, name, prefix, in)) })
+			g.when("r.remaining() > 0", func() { data(prefix) })
 		})
 	default:
-		g.callback(g.f("r.inRegion(%s, %s, %[2]s, func()", name, prefix), func() {
-			assign(g.readData(t, name, g.restCount(t), in))
-		})
+		g.callback(g.f("r.inRegion(%s, %s, %[2]s, func()", name, prefix), func() { data(g.restCount(t)) })
 	}
 }
 
@@ -147,16 +137,29 @@ func (g *generator) restCount(t *layout.Type) string {
 	return g.f("r.fitting(%d)", t.Stride)
 }
 
-// readData returns the call that reads a blob, array or Record of the given
-// length or count.
-func (g *generator) readData(t *layout.Type, name, count string, in env) string {
+// readData is read for a value that is not flat, once the reader is at its data.
+// All but a struct or union have a length or count.
+func (g *generator) readData(t *layout.Type, target, name, count string, in env) {
 	switch {
 	case !g.direct(t):
-		return g.f("r.read%s(%s)", g.name(t), join(name, count, arguments(innerRefs(t), in)))
+		view := "&" + target // returning it would cost a copy at every level
+		if target == "" {
+			view = g.f("new(%s)", g.name(t))
+		}
+		g.p("r.read%s(%s)", g.name(t), join(view, name, count, arguments(innerRefs(t), in)))
 	case t.Kind.IsBlob() || t.Stride == 1:
-		return g.f("r.take(%s, %s)", name, count)
+		g.keep(target, g.f("r.take(%s, %s)", name, count))
 	case t.Count() != layout.Unknown:
-		return g.f("r.take(%s, %d)", name, t.Size)
+		g.keep(target, g.f("r.take(%s, %d)", name, t.Size))
+	default:
+		g.keep(target, g.f("r.takeEach(%s, %s, %d)", name, count, t.Stride))
 	}
-	return g.f("r.takeEach(%s, %s, %d)", name, count, t.Stride)
+}
+
+// keep prints a call, and assigns its result if there is a target.
+func (g *generator) keep(target, call string) {
+	if target != "" {
+		call = target + " = " + call
+	}
+	g.p("%s", call)
 }

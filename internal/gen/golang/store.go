@@ -48,9 +48,10 @@ func (g *generator) storeMethods(t *layout.Type) {
 	if g.has(t, limited) {
 		g.doc("store fills a record of zeros, and tells w if v breaks a rule of the schema.")
 		g.block(g.method(t, "store(w *$Writer, name string, v %sValue)", name), func() {
-			g.p("defer w.leave(name, w.err == nil)")
+			g.p("ok := w.err == nil")
 			g.fillImplied(t, g.inValue("v"))
 			g.putFields(t, true)
+			g.p("w.leave(name, ok)")
 		})
 	}
 }

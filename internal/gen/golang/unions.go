@@ -137,11 +137,11 @@ func (g *generator) pickFunc(t *layout.Type) {
 func (g *generator) whichMethod(t *layout.Type) {
 	g.doc("variant returns the variant that is set, or 0 unless exactly one is.")
 	g.block(g.f("func (v *%sValue) variant() (which %[1]sVariant)", g.name(t)), func() {
-		g.p("set := [...]bool{")
+		g.p("set := 0")
 		for _, v := range t.Union.Variants {
-			g.p("%s: v.%s != nil,", g.variantConstant(t, v), g.fields[&v.Field].public)
+			g.p("if v.%s != nil {\nwhich, set = %s, set+1\n}", g.fields[&v.Field].public, g.variantConstant(t, v))
 		}
-		g.p("}\nreturn %sVariant($Sole(set[:]))", g.name(t))
+		g.p("if set != 1 {\nreturn 0\n}\nreturn which")
 	})
 }
 

@@ -23,15 +23,12 @@ func (g *generator) validateMethod(t *layout.Type) {
 		switch t.Kind {
 		case schema.Record:
 			g.p("seen := $Keys{}")
-			g.eachItem(t, true, func(item place) {
-				if !g.has(t.Elem, validated) {
-					g.p("_ = item")
-				}
+			g.eachItem(t, itemParts{index: true, key: true, item: g.has(t.Elem, validated)}, func(item place) {
 				g.p("if err := seen.admit(%s, $Distance(l.b, key), string(key)); err != nil {\nreturn err\n}", item.label)
 				g.visit(t.Elem, item, v)
 			})
 		case schema.Array:
-			g.eachItem(t, true, func(item place) { g.visit(t.Elem, item, v) })
+			g.eachItem(t, itemParts{index: true, item: true}, func(item place) { g.visit(t.Elem, item, v) })
 		default:
 			g.validateShape(t)
 			g.visitParts(t, v)
@@ -102,12 +99,7 @@ func (g *generator) sealMethod(t *layout.Type) {
 			g.visitParts(t, v)
 			return
 		}
-		g.eachItem(t, false, func(item place) {
-			if t.Kind == schema.Record {
-				g.p("_ = key")
-			}
-			g.visit(t.Elem, item, v)
-		})
+		g.eachItem(t, itemParts{item: true}, func(item place) { g.visit(t.Elem, item, v) })
 	})
 }
 

@@ -64,7 +64,7 @@ func (g *generator) writeMethod(t *layout.Type) {
 	g.p("")
 	parameters := join("name string", "v "+g.valueType(t), g.parameters(innerRefs(t), "string"))
 	g.block(g.f("func (w *$Writer) write%s(%s)", g.name(t), parameters), func() {
-		g.p("defer w.leave(name, w.err == nil)")
+		g.p("ok := w.err == nil")
 		if g.fillImplied(t, in); g.isPadded(t) {
 			g.p("start := w.here()")
 		}
@@ -74,6 +74,7 @@ func (g *generator) writeMethod(t *layout.Type) {
 			g.encodeVariant(t, in, func(v *layout.Variant, value string) { g.write(v.Type, item{value, label(v.Name), in, 0, true}) })
 		}
 		g.step("w", g.trailingPadding(t))
+		g.p("w.leave(name, ok)")
 	})
 }
 

@@ -137,17 +137,5 @@ func xNarrowBFloat16(f float32) uint16 {
 	return uint16((bits + 0x7fff + bits>>16&1) >> 16)
 }
 
-// xSole returns the index of the only element that is set, or 0.
-func xSole(set []bool) (index int) {
-	for i, is := range set {
-		if is && index != 0 {
-			return 0
-		} else if is {
-			index = i
-		}
-	}
-	return index
-}
-
 // xOverwrite fills b with s and zeros.
 func xOverwrite(b []byte, s string) { clear(b[copy(b, s):]) }

@@ -87,10 +87,15 @@ func (s *xStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *xStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = xWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
+
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *xStatus) blame(name string) { s.err = xWithin(s.err, name, 0) }
 
 // xKeys is the keys of a Record so far.
 type xKeys map[string]bool

@@ -118,7 +118,7 @@ func (r *xReader) fitting(stride int64) int64 {
 func (r *xReader) repeat(name string, count int64, read func()) (done int64) {
 	for ; done < count && r.err == nil; done++ {
 		if read(); r.err != nil {
-			r.leave(xElement(name, done), true)
+			r.blame(xElement(name, done))
 			break
 		}
 	}
@@ -136,7 +136,7 @@ func (r *xReader) repeatClaimed(name string, count, least int64, read func()) in
 func (r *xReader) repeatToEnd(name string, read func()) (done int64) {
 	for ; r.remaining() > 0 && r.err == nil; done++ {
 		if r.progress(read); r.err != nil {
-			r.leave(xElement(name, done), true)
+			r.blame(xElement(name, done))
 			break
 		}
 	}

@@ -150,7 +150,7 @@ func (w *xWriter) closeInput() {
 func (w *xWriter) each(name string, n int, write func(i int)) {
 	for i := 0; i < n && w.err == nil; i++ {
 		if write(i); w.err != nil {
-			w.leave(xElement(name, i), true)
+			w.blame(xElement(name, i))
 		}
 	}
 }
