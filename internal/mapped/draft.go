@@ -33,9 +33,9 @@ func (f *File) Rebuild(size int64, fill func(dst []byte) error) error {
 	if err := Guard(func() error { return fill(d.view) }); err != nil {
 		return err
 	}
-	err = f.dropDraft()
+	_ = f.dropDraft() // likewise
 	f.draft, f.working = d, d.view
-	return err
+	return nil
 }
 
 // Replace commits what write produces as the whole of the file. While write

@@ -15,8 +15,11 @@ var (
 	ErrLocked   = errors.New("the file is locked: another process or handle has it open")
 	ErrClosed   = fs.ErrClosed
 	ErrReadOnly = errors.New("the file was opened read-only")
-	ErrPending  = errors.New("a commit was interrupted; open the file for writing once to finish it")
-	ErrBroken   = errors.New("a commit failed midway; close the file and open it again")
+
+	// ErrNeedsRecovery is what the next two have in common.
+	ErrNeedsRecovery = errors.New("a commit stopped midway")
+	ErrPending       = fmt.Errorf("%w; open the file for writing once to finish it", ErrNeedsRecovery)
+	ErrBroken        = fmt.Errorf("%w; close the file and open it again", ErrNeedsRecovery)
 )
 
 // What is added to a file's name for the files that come and go beside it.

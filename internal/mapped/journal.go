@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 )
 
+//go:generate go run github.com/offsetmap/offsetmap/cmd/offsetmap gen journal.json --lang go --package mapped -o journal_gen.go
+
 const (
 	journalMagic = 'O' | 'M'<<8 | 'J'<<16 | 'L'<<24
 	// witnessSize is how much a journal keeps of what each change replaces,

@@ -20,6 +20,9 @@ func (f *File) Touch(offset, n int) {
 	}
 }
 
+// Touched reports whether any change has been declared since the last commit or rollback.
+func (f *File) Touched() bool { return len(f.touched.pages) > 0 }
+
 // Resize sets the size of the working copy and keeps the changes made so far.
 // The file grows at once, by zeros, so that a full disk shows here. A crash
 // before the commit may therefore leave zeros after the old contents.

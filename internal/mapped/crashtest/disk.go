@@ -23,6 +23,7 @@ type Disk struct {
 
 	t       testing.TB
 	dir     string
+	readers []*os.File
 	names   map[string]*inode // as the running system sees them
 	synced  map[string]*inode // as of the last sync of the directory
 	changes []nameChange      // since then
@@ -54,7 +55,16 @@ func New(t testing.TB, dir string) *Disk {
 		d.names[entry.Name()] = d.track(entry.Name())
 	}
 	d.settleNames()
+	t.Cleanup(d.Close)
 	return d
+}
+
+// Close ends the simulation before the test does.
+func (d *Disk) Close() {
+	for _, reader := range d.readers {
+		_ = reader.Close() // nothing was written
+	}
+	*d = Disk{}
 }
 
 func (d *Disk) must(err error) {
@@ -66,7 +76,7 @@ func (d *Disk) must(err error) {
 func (d *Disk) track(name string) *inode {
 	reader, err := os.Open(filepath.Join(d.dir, name))
 	d.must(err)
-	d.t.Cleanup(func() { _ = reader.Close() })
+	d.readers = append(d.readers, reader)
 	file := &inode{reader: reader, lost: map[int]bool{}}
 	d.observe(file)
 	return file
