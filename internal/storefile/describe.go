@@ -14,8 +14,8 @@ var fileSchema string
 // The schemas here are file.json with the carried schemas put in. They refer
 // to its fields, so that no part of the layout is declared twice.
 
-// Elements returns the name of the field that lists the records, slots or edges.
-func (f *Format) Elements() string { return kinds[f.Kind].elements }
+// ListName returns the name of the field that lists the records, slots or edges.
+func (f *Format) ListName() string { return kinds[f.Kind].elements }
 
 // Schema returns a schema of a whole file of this format, with its elements typed.
 func (f *Format) Schema() string { return f.describe("") }
@@ -42,7 +42,7 @@ func (f *Format) describe(whenUsed string) string {
 	case Records:
 	}
 	fields = append(fields, fmt.Sprintf(`%q: {"TypeDef:Array": true, "items": %s, "count": %q, "align": %d}`,
-		f.Elements(), items, count, FileAlign))
+		f.ListName(), items, count, FileAlign))
 	return document(strings.Join(fields, ", "), defs...)
 }
 
