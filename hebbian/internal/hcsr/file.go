@@ -1,0 +1,105 @@
+// Package hcsr reads and writes the Hebbian graph's file.
+package hcsr
+
+//go:generate go run github.com/offsetmap/offsetmap/cmd/offsetmap gen ../../../formats/hebbian.json --lang go -o hebbian_gen.go
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/offsetmap/offsetmap/hebbian/internal/huge"
+)
+
+// The file counts in 32 bits. On a 32-bit machine, memory runs out long before.
+const (
+	MaxNodes = min(math.MaxInt32-1, math.MaxInt/64)
+	MaxEdges = math.MaxInt32
+)
+
+const (
+	shapeGraph = 2
+	bufferSize = 256 << 10
+)
+
+// A Prefix is what a file says before its offsets.
+type Prefix struct {
+	Nodes, Edges, EdgeCapacity int
+	Cycle                      int32
+	Created, Flushed           time.Time
+}
+
+// Size returns the size of a file with room for a number of edges.
+func Size(nodes, edges int) (int64, error) { return HebbianSize(int64(nodes), int64(edges)) }
+
+// Encode returns the bytes before the offsets.
+func (p Prefix) Encode() []byte {
+	prefix := make([]byte, HebbianOffsetsOffset)
+	(*Header)(prefix).Store(HeaderValue{
+		Version: HebbianVersion, Shape: shapeGraph, Flags: HeaderFlagsPersistentMask, Stride: EdgeSize,
+		Capacity: int64(p.Nodes), Count: int64(p.Edges), Created: p.Created.UnixMilli(), Flushed: p.Flushed.UnixMilli(),
+	})
+	(*SubHeader)(prefix[HebbianSubHeaderOffset:]).Store(SubHeaderValue{EdgeCapacity: int32(p.EdgeCapacity), Cycle: p.Cycle})
+	return prefix
+}
+
+// Write writes a file up to its last edge.
+func Write(to io.Writer, p Prefix, row func(node int) []Edge) error {
+	w := bufio.NewWriterSize(to, bufferSize) // keeps its first error for Flush
+	_, _ = w.Write(p.Encode())
+	offset := 0
+	for node := range p.Nodes + 1 {
+		_, _ = w.Write(binary.LittleEndian.AppendUint32(w.AvailableBuffer(), uint32(offset)))
+		if node < p.Nodes {
+			offset += len(row(node))
+		}
+	}
+	for node := range p.Nodes {
+		_, _ = w.Write(huge.Bytes(row(node)))
+	}
+	return w.Flush()
+}
+
+// Decode checks a standalone file or a bundle region, all but its edges.
+func Decode(data []byte) (Hebbian, error) {
+	header, err := AsHeader(data)
+	if err != nil {
+		return Hebbian{}, err
+	}
+	if err := header.check(); err != nil {
+		return Hebbian{}, err
+	}
+	file, err := AsHebbian(data)
+	if err != nil {
+		return Hebbian{}, err
+	}
+	if sub := file.SubHeader(); sub.EdgeCapacity() < 0 || sub.Cycle() < 0 {
+		return Hebbian{}, fmt.Errorf("subHeader has an edge capacity of %d and a cycle of %d, and neither can be negative", sub.EdgeCapacity(), sub.Cycle())
+	}
+	offsets, previous := file.Offsets(), int32(0)
+	for node, offset := range offsets.All() {
+		if offset < previous || node == 0 && offset != 0 || node == offsets.Len()-1 && int64(offset) != header.Count() {
+			return Hebbian{}, fmt.Errorf("offsets[%d] is %d, but the offsets must rise from 0 to the edge count, %d", node, offset, header.Count())
+		}
+		previous = offset
+	}
+	return file, nil
+}
+
+func (r *Header) check() error {
+	switch err := r.Validate(); {
+	case err != nil:
+		return fmt.Errorf("not the header of a graph: %w", err)
+	case r.Version() != HebbianVersion:
+		return fmt.Errorf("header.version is %d, and only %d can be read", r.Version(), HebbianVersion)
+	case r.FlagsEncrypted():
+		return errors.New("header.flags says that the graph is encrypted")
+	case r.Capacity() < 0 || r.Capacity() > MaxNodes:
+		return fmt.Errorf("header.capacity is %d nodes, and a graph has from 0 to %d", r.Capacity(), MaxNodes)
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package hebbian
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Recall appends to dst the k nodes that activation from a node reaches most strongly over at most
+// depth edges: strongest first, equal ones by number, each once and at its best path. Paths are scored
+// as in [Graph.Activate], and none visits a node twice.
+//
+// The best path is always found up to a depth of 3, and at any depth if no weight is above
+// 1/[Config.HopAttenuation]. Beyond both, edges amplify and finding it would take exponential time;
+// a node then has the best of the paths that were tried.
+func (g *Graph) Recall(dst []Link, node, depth, k int) []Link {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	if !g.has(node) || k <= 0 {
+		return dst
+	}
+	r := recall{paths: []path{{node: node, previous: noPath}}, best: map[int]leaders{node: {}}}
+	for from := 0; depth > 0 && from < len(r.paths); depth-- {
+		from = r.lengthen(g, from)
+	}
+	found := make([]Link, 0, len(r.best))
+	for reached, best := range r.best {
+		if reached != node {
+			found = append(found, Link{reached, r.paths[best.first].activation})
+		}
+	}
+	slices.SortFunc(found, func(a, b Link) int { return cmp.Or(strongestFirst(a, b), a.Node-b.Node) })
+	return append(dst, found[:min(k, len(found))]...)
+}
+
+// A recall lengthens paths one edge at a time. For each node it keeps the two best paths that arrive
+// from different nodes, since the very best cannot go on to the node that it came from.
+type recall struct {
+	paths []path // shortest first; the first has no edge
+	best  map[int]leaders
+}
+
+// A path is an earlier path and one more node.
+type path struct {
+	node, previous int
+	activation     float32
+}
+
+// leaders are the numbers of two paths. A missing one is 0, whose activation is 0.
+type leaders struct{ first, second int }
+
+const noPath = -1
+
+// lengthen extends the longest paths, which start at from, and returns where the new ones start.
+func (r *recall) lengthen(g *Graph, from int) (end int) {
+	end = len(r.paths)
+	// The leaders are picked before any is displaced by a path that is one edge longer.
+	var leading []int
+	for i := from; i < end; i++ {
+		if best := r.best[r.paths[i].node]; i == best.first || i == best.second {
+			leading = append(leading, i)
+		}
+	}
+	for _, i := range leading {
+		passed := float32(1)
+		if i > 0 {
+			passed = r.paths[i].activation * g.cfg.HopAttenuation
+		}
+		row := g.rows.Row(r.paths[i].node)
+		for e := range row {
+			if activation := row[e].Weight() * passed; activation > g.cfg.ActivationCutoff {
+				r.offer(path{int(row[e].Neighbor()), i, activation})
+			}
+		}
+	}
+	return end
+}
+
+// offer keeps a path if it is one of the two leaders of its last node.
+func (r *recall) offer(p path) {
+	best, seen := r.best[p.node]
+	sameWay := best.first > 0 && r.paths[r.paths[best.first].previous].node == r.paths[p.previous].node
+	rival := best.second
+	if sameWay {
+		rival = best.first
+	}
+	if p.activation <= r.paths[rival].activation || seen && r.passes(p.previous, p.node) {
+		return
+	}
+	switch next := len(r.paths); {
+	case sameWay:
+		best.first = next
+	case p.activation > r.paths[best.first].activation:
+		best = leaders{next, best.first}
+	default:
+		best.second = next
+	}
+	r.paths = append(r.paths, p)
+	r.best[p.node] = best
+}
+
+// passes reports whether a node is on path i.
+func (r *recall) passes(i, node int) bool {
+	for ; i != noPath; i = r.paths[i].previous {
+		if r.paths[i].node == node {
+			return true
+		}
+	}
+	return false
+}
