@@ -17,12 +17,12 @@ var generators = map[string]func(gen.Input) ([]byte, error){
 	"C": c.Generate, "Rust": rust.Generate, "Java": java.Generate, "Python": python.Generate,
 }
 
-func repeated(n int, format, separator string) string {
+func repeated(n int, format string) string {
 	parts := make([]string, n)
 	for i := range parts {
 		parts[i] = fmt.Sprintf(format, i)
 	}
-	return strings.Join(parts, separator)
+	return strings.Join(parts, ",")
 }
 
 func TestRefusals(t *testing.T) {
@@ -33,12 +33,12 @@ func TestRefusals(t *testing.T) {
 		{"2 GiB", `"big":{"TypeDef:Bytes":true,"length":2147483647}`, "Python", "a.json:2:1: schema error: big: %s output cannot view a type of over 2147483647 bytes"},
 		{"128 TiB", `"big":{"TypeDef:Bytes":true,"length":140737488355328}`, "Python Rust", "big: %s output cannot view a type of over"},
 		{"dimensions", `"m":` + strings.Repeat(`{"TypeDef:Array":true,"count":1,"items":`, 31) + `"Uint8"` + strings.Repeat("}", 31), "Python", "m: %s output cannot hold an array of over 30 dimensions"},
-		{"many fields", repeated(1700, `"f%d":"Uint8"`, ","), "Java", "%s output cannot declare over 5000 names"},
+		{"many fields", repeated(1700, `"f%d":"Uint8"`), "Java", "%s output cannot declare over 5000 names"},
 		{"long name", `"` + strings.Repeat("x", 121) + `":{"TypeDef:Struct":true,"properties":{}}`, "Java", "%s output cannot name a type with over 120"},
 		{"long constant", `"t":{"TypeDef:String":true,"length":4096,"const":"` + strings.Repeat("x", 4096) + `"}`, all, "t: %s output cannot hold a constant of over 4095 bytes"},
 		{"deep expression", `"d":{"TypeDef:Bytes":true,"length":"n` + strings.Repeat("+n", 60) + `"}`, all, "d: %s output cannot nest operators over 50 deep"},
-		{"many regions", repeated(300, `"d%d":{"TypeDef:Bytes":true,"length":"n"}`, ","), all, "d200: %s output cannot place over 200 fields"},
-		{"many counts", repeated(121, `"n%d":"Uint8"`, ",") + "," + repeated(121, `"d%[1]d":{"TypeDef:Bytes":true,"length":"n%[1]d"}`, ","), all, "d120: %s output cannot place a field by over 120 counts"},
+		{"many regions", repeated(300, `"d%d":{"TypeDef:Bytes":true,"length":"n"}`), all, "d200: %s output cannot place over 200 fields"},
+		{"many counts", repeated(121, `"n%d":"Uint8"`) + "," + repeated(121, `"d%[1]d":{"TypeDef:Bytes":true,"length":"n%[1]d"}`), all, "d120: %s output cannot place a field by over 120 counts"},
 	} {
 		input := outlinetest.Input(t, "a.json", []byte(`{"TypeDef:Struct":true,"properties":{"n":"Uint8",`+"\n"+test.fields+"}}"))
 		for language, generate := range generators {
