@@ -22,7 +22,8 @@ data, and "+N" an offset inside something whose own place does; --set supplies
 the counts and lengths that decide them.`,
 		Example: `  offsetmap show edge.json
   offsetmap show coactivation --set pairCapacity=64 --set edgeCapacity=128
-  offsetmap show elf --type Header --format markdown`,
+  offsetmap show elf --type Header --format markdown
+  offsetmap show edge.json --format svg > edge.svg`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			values, err := parseSettings(settings)
@@ -44,6 +45,8 @@ the counts and lengths that decide them.`,
 				return render.JSON(out, m)
 			case "markdown":
 				return render.Markdown(out, m)
+			case "svg":
+				return render.SVG(out, m)
 			default:
 				return render.Table(out, m, useColor(out))
 			}
@@ -51,7 +54,7 @@ the counts and lengths that decide them.`,
 	}
 	flags.register(cmd)
 	cmd.Flags().StringArrayVar(&settings, "set", nil, "give a field that sizes others a value, as `PATH=N`")
-	choiceFlag(cmd, &format, "format", "how to print it", "table", "json", "markdown")
+	choiceFlag(cmd, &format, "format", "how to print it", "table", "json", "markdown", "svg")
 	return cmd
 }
 

@@ -22,11 +22,19 @@ type row struct {
 	offset, size, kind, name, notes, description string
 	// aside marks what is no field: padding, a cache line, folded elements.
 	aside bool
+
+	// The rest is for the diagram. start counts from the root, and inner from
+	// what holds the row; they and bytes may be Unknown.
+	start, inner, bytes int64
+	depth               int
+	of                  *layout.Type // nil for an aside
+	unused              bool         // padding, or a reserved field
 }
 
 type rowWalk struct {
-	rows []row
-	line int64 // the cache line of the last row
+	rows  []row
+	line  int64 // the cache line of the last row
+	depth int
 }
 
 func rowsOf(m *layout.Map) []row {
@@ -37,6 +45,8 @@ func rowsOf(m *layout.Map) []row {
 
 // add appends a row that starts at a position from the root, or at Unknown.
 func (w *rowWalk) add(start int64, r row) {
+	r.start, r.depth = start, w.depth
+	r.offset, r.size = within(r.inner), amount(r.bytes)
 	if start != layout.Unknown {
 		r.offset = strconv.FormatInt(start, 10)
 		if line := start / cacheLine; line > w.line {
@@ -65,7 +75,7 @@ func within(offset int64) string {
 // gap adds a row for unused bytes of s, between two offsets inside it.
 func (w *rowWalk) gap(s layout.Spot, from, to int64, label string) {
 	if from != layout.Unknown && to > from {
-		w.add(layout.Add(s.Start, from), row{offset: within(from), size: amount(to - from), name: label, aside: true})
+		w.add(layout.Add(s.Start, from), row{inner: from, bytes: to - from, name: label, aside: true, unused: true})
 	}
 }
 
@@ -105,9 +115,10 @@ func (w *rowWalk) value(path string, offset int64, s layout.Spot, use *schema.No
 		notes = append(notes, "crosses a cache line")
 	}
 	w.add(s.Start, row{
-		offset: within(offset), size: amount(s.Size), kind: t.String(), name: path,
-		notes: strings.Join(notes, "; "), description: use.Description,
+		inner: offset, bytes: s.Size, of: t, kind: t.String(), name: path,
+		notes: strings.Join(notes, "; "), description: use.Description, unused: use.Reserved,
 	})
+	w.depth++
 	switch {
 	case t.Kind.HasFields():
 		w.members(path, s)
@@ -118,6 +129,7 @@ func (w *rowWalk) value(path string, offset int64, s layout.Spot, use *schema.No
 		typical.Start = layout.Unknown
 		w.value(path+"[]", layout.Unknown, typical, t.Decl.Elem, nil)
 	}
+	w.depth--
 }
 
 // elements shows each of a few leaves, and else one element for all that are like it.
@@ -132,7 +144,7 @@ func (w *rowWalk) elements(path string, s layout.Spot) {
 		}
 		if folded := next - i - 1; folded > 0 {
 			w.add(s.Elem(i+1).Start, row{
-				offset: within(t.Span(i + 1)), size: amount(t.Span(folded)), aside: true,
+				inner: t.Span(i + 1), bytes: t.Span(folded), aside: true,
 				name: fmt.Sprintf("(%d more, to %s[%d])", folded, path, next-1),
 			})
 		}
