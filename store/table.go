@@ -71,7 +71,7 @@ func (r *TableReader[K, V]) Get(key K) (value V, ok bool) {
 // All yields each key and value, in an order that differs from file to file.
 func (r *TableReader[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for i := 0; i < r.slots.Capacity; i++ {
+		for i := 0; i < r.slots.Capacity; i++ { //nolint:intrange // the capacity drops to 0 if the loop outlives its View
 			if slot := r.slotAt(i); slot.Hash() != 0 && !yield(*r.keyIn(slot), *r.valueIn(slot)) {
 				return
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/offsetmap/offsetmap/internal/codec"
 	"github.com/offsetmap/offsetmap/internal/render"
+	"github.com/offsetmap/offsetmap/internal/storefile"
 )
 
 func dumpCommand() *cobra.Command {
@@ -14,19 +15,23 @@ func dumpCommand() *cobra.Command {
 	var path string
 	format := "json"
 	cmd := &cobra.Command{
-		Use:   "dump SCHEMA FILE",
+		Use:   "dump [SCHEMA] FILE",
 		Short: "Print a file's data",
 		Long: `Print the data in a file, or the part of it that --path picks. Only that part is
 checked, so a path into a huge file answers at once.
 
 jsonl and csv print a row for each element of an array. hex labels every byte
-with its field and value, and on damaged data shows where reading stopped.`,
+with its field and value, and on damaged data shows where reading stopped.
+
+A store file needs no SCHEMA. Its rows are its records, its edges, or the slots
+of its table that are in use.`,
 		Example: `  offsetmap dump elf /bin/ls --path header
   offsetmap dump elf /bin/ls --path sections --format csv
-  offsetmap dump png broken.png --format hex`,
-		Args: cobra.ExactArgs(2),
+  offsetmap dump png broken.png --format hex
+  offsetmap dump users.store --format jsonl`,
+		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			err := flags.readSource(cmd, args, func(source codec.Source) error {
+			write := func(source codec.Source) error {
 				switch out := cmd.OutOrStdout(); format {
 				case "jsonl":
 					return source.WriteJSON(out, path, codec.Lines)
@@ -37,7 +42,24 @@ with its field and value, and on damaged data shows where reading stopped.`,
 				default:
 					return source.WriteJSON(out, path, codec.Indented)
 				}
-			})
+			}
+			writeStore := func(store *storefile.Snapshot) error {
+				inRows := format == "jsonl" || format == "csv"
+				if inRows && path == "" {
+					path = store.ListName()
+				}
+				source, err := store.Source(inRows)
+				if err != nil {
+					return err
+				}
+				return write(source)
+			}
+			var err error
+			if len(args) == 1 {
+				err = flags.readStore(cmd, args[0], writeStore)
+			} else {
+				err = flags.readSource(cmd, args, write)
+			}
 			if _, ok := errors.AsType[*codec.NotArrayError](err); ok {
 				return usagef("--format %s needs a --path to an array: %w", format, err)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/offsetmap/offsetmap/internal/jsontree"
 	"github.com/offsetmap/offsetmap/internal/layout"
 	"github.com/offsetmap/offsetmap/internal/render"
+	"github.com/offsetmap/offsetmap/internal/storefile"
 )
 
 func showCommand() *cobra.Command {
@@ -15,11 +16,12 @@ func showCommand() *cobra.Command {
 	var settings []string
 	format := "table"
 	cmd := &cobra.Command{
-		Use:   "show SCHEMA",
+		Use:   "show SCHEMA|STORE",
 		Short: "Print a layout, with its holes and padding",
 		Long: `Print where each field lies. In the table, "?" is a number that depends on the
 data, and "+N" an offset inside something whose own place does; --set supplies
-the counts and lengths that decide them.`,
+the counts and lengths that decide them. A store file supplies its own schema
+and counts.`,
 		Example: `  offsetmap show edge.json
   offsetmap show coactivation --set pairCapacity=64 --set edgeCapacity=128
   offsetmap show elf --type Header --format markdown
@@ -30,11 +32,10 @@ the counts and lengths that decide them.`,
 			if err != nil {
 				return err
 			}
-			compiled, err := flags.compile(cmd, args[0])
+			m, err := flags.mapOf(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			m := layout.NewMap(compiled.Root)
 			if len(values) > 0 {
 				if m, err = m.With(values); err != nil {
 					return err
@@ -56,6 +57,22 @@ the counts and lengths that decide them.`,
 	cmd.Flags().StringArrayVar(&settings, "set", nil, "give a field that sizes others a value, as `PATH=N`")
 	choiceFlag(cmd, &format, "format", "how to print it", "table", "json", "markdown", "svg")
 	return cmd
+}
+
+// mapOf returns the map of a schema or of a store file.
+func (f *schemaFlags) mapOf(cmd *cobra.Command, arg string) (m *layout.Map, err error) {
+	if isStore(arg) {
+		err = f.readStore(cmd, arg, func(store *storefile.Snapshot) (err error) {
+			m, err = store.Map(f.Type)
+			return err
+		})
+		return m, err
+	}
+	compiled, err := f.compile(cmd, arg)
+	if err != nil {
+		return nil, err
+	}
+	return layout.NewMap(compiled.Root), nil
 }
 
 func parseSettings(settings []string) (map[string]int64, error) {

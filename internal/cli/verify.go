@@ -7,22 +7,33 @@ import (
 
 	"github.com/offsetmap/offsetmap/internal/codec"
 	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/storefile"
 )
 
 func verifyCommand() *cobra.Command {
 	var flags schemaFlags
 	cmd := &cobra.Command{
-		Use:   "verify SCHEMA FILE",
+		Use:   "verify [SCHEMA] FILE",
 		Short: "Check a file against its schema",
 		Long: `Check all that reading does (bounds, constants, checksums, Booleans, Enums,
-discriminators and text), and also the schema's limits and Timestamps.`,
-		Example: "  offsetmap verify png logo.png",
-		Args:    cobra.ExactArgs(2),
+discriminators and text), and also the schema's limits and Timestamps.
+
+A store file needs no SCHEMA. Its structure is checked too: that every key can
+be found, that the counts are right, and that a graph's offsets ascend.`,
+		Example: `  offsetmap verify png logo.png
+  offsetmap verify users.store`,
+		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := flags.readSource(cmd, args, codec.Source.Verify); err != nil {
+			var err error
+			if len(args) == 1 {
+				err = flags.readStore(cmd, args[0], (*storefile.Snapshot).Verify)
+			} else {
+				err = flags.readSource(cmd, args, codec.Source.Verify)
+			}
+			if err != nil {
 				return err
 			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s: ok\n", diag.Printable(fileName(args[len(args)-1])))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: ok\n", diag.Printable(fileName(args[len(args)-1])))
 			return err
 		},
 	}

@@ -142,6 +142,10 @@ func (r *reader) elements(t *layout.Type, c content, first int64) (count, end in
 		if r.survey != nil && t.Stride == layout.Unknown && count%shortcutStep == 0 && count > 0 {
 			starts = append(starts, end)
 		}
+		if r.Omit != nil && r.Omit(t, count) {
+			end += t.Stride
+			continue
+		}
 		start, visits := end, r.budget.visits
 		if end, err = r.element(t, count, start); err == nil && end == start {
 			err = r.empty(t, c.count-count, r.budget.visits-visits, start)

@@ -25,6 +25,9 @@ type Source struct {
 	// Region holds the offset-indirect values. If it is nil, they follow the
 	// encoded buffer in Data.
 	Region []byte
+	// Omit, if not nil, picks elements to pass over unread. They must have a
+	// stride, and not be static, since static ones are read many at a time.
+	Omit func(array *layout.Type, index int64) bool
 }
 
 // Check reports the first thing that keeps the source from being read.

@@ -1,6 +1,7 @@
 package mapped
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -47,6 +48,20 @@ func WriteFile(path string, write func(f *os.File) error) error {
 		return err
 	}
 	return syncDir(dir)
+}
+
+// Fill gives an empty file, as [Save] and [File.Replace] hand out, size zero
+// bytes and lets fill write them in any order, through a mapping.
+func Fill(f *os.File, size int64, o Options, fill func(data []byte) error) error {
+	view, err := extend(cmp.Or[Disk](o.Disk, OS{}), f, 0, size, writeThrough)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unmap(&view) }() // cannot fail for a whole mapping
+	if err := Guard(func() error { return fill(view) }); err != nil {
+		return err
+	}
+	return pathError("sync", f.Name(), flushView(view))
 }
 
 func writeDirectly(path string, write func(f *os.File) error) error {

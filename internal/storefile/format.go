@@ -105,13 +105,20 @@ func NewFormat(kind Kind, key, value Part) (*Format, error) {
 // accepts returns an error that names the first difference between what a
 // file holds and what a program asks for.
 func (f *Format) accepts(want *Format) error {
-	if f.Kind != want.Kind {
-		return fmt.Errorf("%w: it is %s, and was opened as %s", ErrLayout, kinds[f.Kind].name, kinds[want.Kind].name)
+	if err := f.isKind(want.Kind); err != nil {
+		return err
 	}
 	if err := f.Key.accepts("key", want.Key); err != nil {
 		return err
 	}
 	return f.Value.accepts(kinds[f.Kind].value, want.Value)
+}
+
+func (f *Format) isKind(want Kind) error {
+	if f.Kind != want {
+		return fmt.Errorf("%w: it is %s, and was opened as %s", ErrLayout, kinds[f.Kind].name, kinds[want].name)
+	}
+	return nil
 }
 
 func (p Part) accepts(role string, want Part) error {

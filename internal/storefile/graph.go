@@ -107,7 +107,7 @@ func (g *GraphEdit) Finish() error {
 	}
 	// The copying below relies on every row, not only those that were used.
 	if err := g.verifyRows(); err != nil {
-		return err
+		return blame(g.file, err)
 	}
 	return g.file.Replace(g.write)
 }

@@ -46,10 +46,10 @@ func newSlack(t *layout.Type) *Slack {
 // add notes a value of type t at start, in a struct that starts at scope.
 func (s *Slack) add(t *layout.Type, start, scope int) {
 	whole := extent{start, start + int(t.Size)}
-	switch t = t.Inner(); {
-	case t.Kind == schema.Struct:
+	switch t = t.Inner(); t.Kind {
+	case schema.Struct:
 		s.addFields(t.Fields, start)
-	case t.Kind == schema.Array:
+	case schema.Array:
 		for i := int64(0); i < t.Count() && t.Stride > 0; i++ {
 			s.add(t.Elem, start+int(t.Span(i)), scope)
 		}

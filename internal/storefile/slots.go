@@ -40,8 +40,11 @@ func (s *Slots) Home(hash int64) int { return int(uint64(hash) >> (s.shift % 64)
 // Next returns the slot that a search visits after slot i.
 func (s *Slots) Next(i int) int { return (i + 1) & (s.Capacity - 1) }
 
-// Crowded reports whether a table of count keys must grow before it takes another: at three quarters full.
-func (s *Slots) Crowded(count int) bool { return count >= s.Capacity-s.Capacity/4 }
+// Crowded reports whether a table of count keys must grow before it takes another.
+func (s *Slots) Crowded(count int) bool { return count >= room(s.Capacity) }
+
+// room returns how many keys so many slots take: three quarters.
+func room(capacity int) int { return capacity - capacity/4 }
 
 // At returns the bytes of slot i.
 func (s *Slots) At(i int) []byte { return s.Bytes[i*s.Stride:][:s.Stride] }

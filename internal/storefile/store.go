@@ -58,11 +58,13 @@ func (f *Format) writeEmpty(file *os.File) error {
 func (s *Store) Close() error { return s.file.Close() }
 
 // Blame names the file in an error about its contents, which may be nil.
-func (s *Store) Blame(err error) error {
+func (s *Store) Blame(err error) error { return blame(s.file, err) }
+
+func blame(file *mapped.File, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &fs.PathError{Op: "read", Path: s.file.Path(), Err: err}
+	return &fs.PathError{Op: "read", Path: file.Path(), Err: err}
 }
 
 // View calls fn with the committed contents.

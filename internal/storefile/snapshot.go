@@ -1,0 +1,74 @@
+package storefile
+
+import (
+	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/layout"
+)
+
+// wholeFile is the name, in messages, of a schema that describes a store.
+const wholeFile = "the store's schema"
+
+// Snapshot is the bytes of a store file, read by the schemas that it carries.
+type Snapshot struct {
+	*Format
+	contents Contents
+	data     []byte
+}
+
+// Snap checks data as [Inspect] does.
+func Snap(data []byte) (*Snapshot, error) {
+	f, c, err := Inspect(data)
+	return &Snapshot{f, c, data}, err
+}
+
+// Map returns where everything in the file lies, or else in the struct of its $defs that has the given name.
+func (s *Snapshot) Map(typeName string) (*layout.Map, error) {
+	placed, err := layout.Compile(wholeFile, []byte(s.Schema()), layout.Options{Type: typeName})
+	if err != nil {
+		return nil, err
+	}
+	m := layout.NewMap(placed.Root)
+	if typeName != "" {
+		return m, nil
+	}
+	h, d := s.contents.Header, s.contents.Descriptor
+	counts := map[string]int64{
+		"descriptor.keySchemaSize":   int64(d.KeySchemaSize()),
+		"descriptor.valueSchemaSize": int64(d.ValueSchemaSize()),
+	}
+	switch s.Kind {
+	case Table:
+		counts["header.capacity"] = h.Capacity()
+	case Graph:
+		counts["descriptor.rowCount"], counts["header.count"] = d.RowCount(), h.Count()
+	case Records:
+		counts["header.count"] = h.Count()
+	}
+	return m.With(counts)
+}
+
+// Source returns the file for the codec. With usedOnly, a table's free slots are left out.
+func (s *Snapshot) Source(usedOnly bool) (codec.Source, error) {
+	placed, err := layout.Compile(wholeFile, []byte(s.DataSchema()), layout.Options{})
+	if err != nil {
+		return codec.Source{}, err
+	}
+	source := codec.Source{Root: placed.Root, Data: s.data}
+	if usedOnly && s.Kind == Table {
+		list, slots := placed.Root.Fields[len(placed.Root.Fields)-1].Type, s.contents.Slots()
+		source.Omit = func(array *layout.Type, i int64) bool { return array == list && slots.HashAt(int(i)) == 0 }
+	}
+	return source, nil
+}
+
+// Verify checks the structure, and then every key and value against its schema.
+func (s *Snapshot) Verify() error {
+	if err := s.Format.Verify(s.contents); err != nil {
+		return err
+	}
+	source, err := s.Source(true)
+	if err != nil {
+		return err
+	}
+	return source.Verify()
+}
