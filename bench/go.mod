@@ -7,6 +7,12 @@ replace github.com/offsetmap/offsetmap => ..
 require github.com/offsetmap/offsetmap v0.0.0
 
 require (
+	golang.org/x/mod v0.44.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/tools v0.54.0 // indirect
+)
+
+require (
 	github.com/go-json-experiment/json v1.27.2 // indirect
 	github.com/google/flatbuffers v25.12.19+incompatible
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect

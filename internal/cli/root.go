@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/offsetmap/offsetmap/internal/vet"
 )
 
 func commands() []*cobra.Command {
@@ -17,6 +19,7 @@ func commands() []*cobra.Command {
 		setCommand(),
 		verifyCommand(),
 		formatsCommand(),
+		vetCommand(),
 		genCommand(),
 	}
 }
@@ -26,6 +29,9 @@ var version string
 
 // Main runs the command and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if calledByGoVet(args) {
+		vet.ServeGoVet()
+	}
 	root := &cobra.Command{
 		Use:   "offsetmap",
 		Short: "Declare a binary layout once; never write an offset again",

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -26,9 +28,25 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata/script",
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
+		Setup:               setup,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status},
 	})
 }
+
+// setup lets a script use the go command, and names this program in $OFFSETMAP.
+func setup(env *testscript.Env) error {
+	program, err := exec.LookPath("offsetmap")
+	if err != nil {
+		return err
+	}
+	env.Setenv("OFFSETMAP", program)
+	cache, err := goCache()
+	env.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
+	return err
+}
+
+// Scripts have no home folder, where the cache would be looked for.
+var goCache = sync.OnceValues(exec.Command("go", "env", "GOCACHE").Output)
 
 // status runs a program and checks its exit status: status 2 offsetmap show
 func status(ts *testscript.TestScript, _ bool, args []string) {
