@@ -15,7 +15,7 @@ import (
 
 // Get returns the field of the record at the start of b. It panics if b is too short.
 func (f Field[T]) Get(b []byte) (v T) {
-	v = *(*T)(unsafe.Add(unsafe.Pointer(&b[f.end-1]), 1-int(unsafe.Sizeof(v))))
+	v = *(*T)(unsafe.Add(unsafe.Pointer(&b[f.end-1]), 1-int(unsafe.Sizeof(v)))) //offsetmap:ignore from the last byte to the first
 	if !f.swap {
 		return v
 	}
@@ -27,7 +27,7 @@ func (f Field[T]) Set(b []byte, v T) {
 	if f.swap {
 		v = swapped(v)
 	}
-	*(*T)(unsafe.Add(unsafe.Pointer(&b[f.end-1]), 1-int(unsafe.Sizeof(v)))) = v
+	*(*T)(unsafe.Add(unsafe.Pointer(&b[f.end-1]), 1-int(unsafe.Sizeof(v)))) = v //offsetmap:ignore from the last byte to the first
 }
 
 // Get returns value i. It panics if i is out of range.

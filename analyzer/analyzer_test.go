@@ -1,6 +1,7 @@
 package analyzer_test
 
 import (
+	"errors"
 	"go/build"
 	"os"
 	"path/filepath"
@@ -20,7 +21,8 @@ func TestFindings(t *testing.T) {
 		t.Skip("type-checks the standard library")
 	}
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
+	module := os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module example.com/fixtures\ngo 1.26\n"), 0o600)
+	if err := errors.Join(module, os.CopyFS(dir, os.DirFS("testdata"))); err != nil {
 		t.Fatal(err)
 	}
 	// Records are recognized by their shape, so the test uses what is generated today.

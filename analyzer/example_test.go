@@ -15,8 +15,8 @@ import (
 
 // Any driver of go/analysis can run the pass. This one prints the first finding in a package.
 func Example() {
-	config := &packages.Config{Mode: packages.LoadSyntax, Dir: "testdata", Fset: token.NewFileSet()}
-	loaded, err := packages.Load(config, "./pointers")
+	config := &packages.Config{Mode: packages.LoadSyntax, Fset: token.NewFileSet()}
+	loaded, err := packages.Load(config, "./testdata/pointers")
 	if err != nil {
 		log.Fatal(err)
 	}

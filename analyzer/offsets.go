@@ -75,7 +75,9 @@ func (s *scan) place(e ast.Expr, width int64) {
 	case *ast.UnaryExpr: // &b[i]
 		if element, ok := ast.Unparen(e.X).(*ast.IndexExpr); ok && isBasic(s.info.TypeOf(element), types.Byte) {
 			s.place(element.X, width)
-			s.index(element, element.Index, width)
+			if distanceOf(s.info, element.Index).offset != -1 { // &b[end-1] is the last byte
+				s.index(element, element.Index, width)
+			}
 		}
 	case *ast.BinaryExpr: // uintptr(p) + n
 		if s.info.Types[e].Value == nil { // a constant is an address, not arithmetic

@@ -27,7 +27,7 @@ func accepted(p unsafe.Pointer, b []byte, words []uint64, i uintptr) {
 	_ = unsafe.Pointer(&b[0])
 	_ = unsafe.Pointer(&words[3])
 	_ = unsafe.Pointer(uintptr(0x1000 + 8))
-	_ = (*byte)(unsafe.Pointer(&b[len(b)-1]))
+	_ = uintptr(unsafe.Pointer(&b[len(b)-1]))
 	_ = *(*uint32)(unsafe.Add(p, i*4))
 	word := unsafe.Add(p, i*8)
 	_ = *(*uint64)(word)

@@ -1,3 +1,0 @@
-module example.com/fixtures
-
-go 1.26
