@@ -32,6 +32,15 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if calledByGoVet(args) {
 		vet.ServeGoVet()
 	}
+	root := rootCommand(stdout)
+	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	root.SetIn(stdin)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteC()
+	return report(cmd, err)
+}
+
+func rootCommand(stdout io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "offsetmap",
 		Short: "Declare a binary layout once; never write an offset again",
@@ -50,12 +59,9 @@ something, and 2 for wrong usage.`,
 		markFailures(cmd)
 		root.AddCommand(cmd)
 	}
-	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
-	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	cmd, err := root.ExecuteC()
-	return report(cmd, err)
+	root.SetOut(stdout) // first, because the completion command keeps the writer it finds
+	addHelpCommands(root)
+	return root
 }
 
 func buildVersion() string {
