@@ -25,8 +25,7 @@ const (
 	EdgeSlotActivationsOffset   = 32
 	EdgeSlotFlagsOffset         = 36
 
-	EdgeSlotFlagsOccupiedMask  = 0x1
-	EdgeSlotFlagsOccupiedShift = 0
+	EdgeSlotFlagsOccupiedMask = 0x1
 )
 
 // EdgeSlot is a record, read and written in place. How well one tag predicts another. A free slot
@@ -132,20 +131,15 @@ func (r *EdgeSlot) SetFlags(value uint32) {
 }
 
 // FlagsOccupied returns occupied from the bits of flags.
-func (r *EdgeSlot) FlagsOccupied() bool {
-	return binary.LittleEndian.Uint32(r[36:40])&EdgeSlotFlagsOccupiedMask != 0
-}
+func (r *EdgeSlot) FlagsOccupied() bool { return r.Flags()&EdgeSlotFlagsOccupiedMask != 0 }
 
 // SetFlagsOccupied sets occupied in the bits of flags.
 func (r *EdgeSlot) SetFlagsOccupied(value bool) {
-	others := binary.LittleEndian.Uint32(r[36:40]) &^ EdgeSlotFlagsOccupiedMask
-	binary.LittleEndian.PutUint32(r[36:40], others|uint32(edgeSlotBit(value))<<EdgeSlotFlagsOccupiedShift&EdgeSlotFlagsOccupiedMask)
+	r.SetFlags(edgeSlotFlag(r.Flags(), EdgeSlotFlagsOccupiedMask, value))
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *EdgeSlot) Validate() error {
-	return nil
-}
+func (r *EdgeSlot) Validate() error { return nil }
 
 // EdgeSlotValue is the fields of EdgeSlot as plain Go values.
 type EdgeSlotValue struct {
@@ -229,12 +223,12 @@ func edgeSlotCast[T any](b []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(item))
 }
 
-// edgeSlotBit returns 1 for true and 0 for false.
-func edgeSlotBit(b bool) int64 {
-	if b {
-		return 1
+// edgeSlotFlag returns word with the bits of mask set or cleared.
+func edgeSlotFlag[T uint8 | uint16 | uint32 | uint64](word, mask T, set bool) T {
+	if set {
+		return word | mask
 	}
-	return 0
+	return word &^ mask
 }
 
 // edgeSlotNowhere is the offset of an error that has no place in the input.
@@ -242,16 +236,25 @@ const edgeSlotNowhere = -1 << 63
 
 // edgeSlotError says that bytes or a value do not fit the schema.
 type edgeSlotError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *edgeSlotError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != edgeSlotNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -260,10 +263,12 @@ func (e *edgeSlotError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *edgeSlotError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *edgeSlotError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func edgeSlotTooShort(path string, offset, need, have int64) error {
-	return &edgeSlotError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &edgeSlotError{path: path, offset: offset, need: need, have: have}
 }
 
 // edgeSlotElement returns the path of an array's element.

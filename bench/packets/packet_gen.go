@@ -115,8 +115,6 @@ func AppendPacket(dst []byte, v PacketValue) ([]byte, error) {
 
 // The layout of PacketBody, in bytes, and its constants.
 const (
-	PacketBodyAlign = 1
-
 	PacketBodyTypeOffset = 0
 )
 
@@ -124,7 +122,7 @@ const (
 type PacketBody struct {
 	b     []byte
 	which PacketBodyVariant
-	src   packetReader // at the start of the variant
+	src   []byte // the input from the start of the variant
 }
 
 // Bytes returns the bytes that v takes, in place.
@@ -141,7 +139,7 @@ func (v PacketBody) AsInit() (variant Hello, ok bool) {
 	if v.which != PacketBodyVariantInit {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readHello(&variant, "")
 	return variant, true
 }
@@ -151,7 +149,7 @@ func (v PacketBody) AsVersion() (variant Hello, ok bool) {
 	if v.which != PacketBodyVariantVersion {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readHello(&variant, "")
 	return variant, true
 }
@@ -161,7 +159,7 @@ func (v PacketBody) AsOpen() (variant Open, ok bool) {
 	if v.which != PacketBodyVariantOpen {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readOpen(&variant, "")
 	return variant, true
 }
@@ -172,7 +170,7 @@ func (v PacketBody) AsClose() (variant Handle, ok bool) {
 	if v.which != PacketBodyVariantClose {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readHandle(&variant, "")
 	return variant, true
 }
@@ -182,7 +180,7 @@ func (v PacketBody) AsRead() (variant Read, ok bool) {
 	if v.which != PacketBodyVariantRead {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readRead(&variant, "")
 	return variant, true
 }
@@ -192,7 +190,7 @@ func (v PacketBody) AsWrite() (variant Write, ok bool) {
 	if v.which != PacketBodyVariantWrite {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readWrite(&variant, "")
 	return variant, true
 }
@@ -202,7 +200,7 @@ func (v PacketBody) AsLstat() (variant Path, ok bool) {
 	if v.which != PacketBodyVariantLstat {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPath(&variant, "")
 	return variant, true
 }
@@ -213,7 +211,7 @@ func (v PacketBody) AsFstat() (variant Handle, ok bool) {
 	if v.which != PacketBodyVariantFstat {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readHandle(&variant, "")
 	return variant, true
 }
@@ -224,7 +222,7 @@ func (v PacketBody) AsSetstat() (variant PathAttrs, ok bool) {
 	if v.which != PacketBodyVariantSetstat {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPathAttrs(&variant, "")
 	return variant, true
 }
@@ -234,7 +232,7 @@ func (v PacketBody) AsFsetstat() (variant HandleAttrs, ok bool) {
 	if v.which != PacketBodyVariantFsetstat {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readHandleAttrs(&variant, "")
 	return variant, true
 }
@@ -244,7 +242,7 @@ func (v PacketBody) AsOpendir() (variant Path, ok bool) {
 	if v.which != PacketBodyVariantOpendir {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPath(&variant, "")
 	return variant, true
 }
@@ -255,7 +253,7 @@ func (v PacketBody) AsReaddir() (variant Handle, ok bool) {
 	if v.which != PacketBodyVariantReaddir {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readHandle(&variant, "")
 	return variant, true
 }
@@ -265,7 +263,7 @@ func (v PacketBody) AsRemove() (variant Path, ok bool) {
 	if v.which != PacketBodyVariantRemove {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPath(&variant, "")
 	return variant, true
 }
@@ -276,7 +274,7 @@ func (v PacketBody) AsMkdir() (variant PathAttrs, ok bool) {
 	if v.which != PacketBodyVariantMkdir {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPathAttrs(&variant, "")
 	return variant, true
 }
@@ -286,7 +284,7 @@ func (v PacketBody) AsRmdir() (variant Path, ok bool) {
 	if v.which != PacketBodyVariantRmdir {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPath(&variant, "")
 	return variant, true
 }
@@ -296,7 +294,7 @@ func (v PacketBody) AsRealpath() (variant Path, ok bool) {
 	if v.which != PacketBodyVariantRealpath {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPath(&variant, "")
 	return variant, true
 }
@@ -306,7 +304,7 @@ func (v PacketBody) AsStat() (variant Path, ok bool) {
 	if v.which != PacketBodyVariantStat {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPath(&variant, "")
 	return variant, true
 }
@@ -316,7 +314,7 @@ func (v PacketBody) AsRename() (variant Rename, ok bool) {
 	if v.which != PacketBodyVariantRename {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readRename(&variant, "")
 	return variant, true
 }
@@ -326,7 +324,7 @@ func (v PacketBody) AsReadlink() (variant Path, ok bool) {
 	if v.which != PacketBodyVariantReadlink {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readPath(&variant, "")
 	return variant, true
 }
@@ -337,7 +335,7 @@ func (v PacketBody) AsSymlink() (variant Symlink, ok bool) {
 	if v.which != PacketBodyVariantSymlink {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readSymlink(&variant, "")
 	return variant, true
 }
@@ -348,7 +346,7 @@ func (v PacketBody) AsStatus() (variant Status, ok bool) {
 	if v.which != PacketBodyVariantStatus {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readStatus(&variant, "")
 	return variant, true
 }
@@ -359,7 +357,7 @@ func (v PacketBody) AsHandle() (variant Handle, ok bool) {
 	if v.which != PacketBodyVariantHandle {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readHandle(&variant, "")
 	return variant, true
 }
@@ -369,7 +367,7 @@ func (v PacketBody) AsData() (variant Data, ok bool) {
 	if v.which != PacketBodyVariantData {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readData(&variant, "")
 	return variant, true
 }
@@ -380,7 +378,7 @@ func (v PacketBody) AsName() (variant Names, ok bool) {
 	if v.which != PacketBodyVariantName {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readNames(&variant, "")
 	return variant, true
 }
@@ -390,7 +388,7 @@ func (v PacketBody) AsAttrs() (variant AttrsReply, ok bool) {
 	if v.which != PacketBodyVariantAttrs {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readAttrsReply(&variant, "")
 	return variant, true
 }
@@ -401,7 +399,7 @@ func (v PacketBody) AsExtended() (variant Extended, ok bool) {
 	if v.which != PacketBodyVariantExtended {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readExtended(&variant, "")
 	return variant, true
 }
@@ -412,7 +410,7 @@ func (v PacketBody) AsExtendedReply() (variant ExtendedReply, ok bool) {
 	if v.which != PacketBodyVariantExtendedReply {
 		return variant, false
 	}
-	r := v.src
+	r := packetReader{b: v.src}
 	r.readExtendedReply(&variant, "")
 	return variant, true
 }
@@ -451,126 +449,40 @@ const (
 	PacketBodyVariantExtendedReply
 )
 
-// String returns the variant's key in the schema.
-func (which PacketBodyVariant) String() string {
-	switch which {
-	case PacketBodyVariantInit:
-		return "init"
-	case PacketBodyVariantVersion:
-		return "version"
-	case PacketBodyVariantOpen:
-		return "open"
-	case PacketBodyVariantClose:
-		return "close"
-	case PacketBodyVariantRead:
-		return "read"
-	case PacketBodyVariantWrite:
-		return "write"
-	case PacketBodyVariantLstat:
-		return "lstat"
-	case PacketBodyVariantFstat:
-		return "fstat"
-	case PacketBodyVariantSetstat:
-		return "setstat"
-	case PacketBodyVariantFsetstat:
-		return "fsetstat"
-	case PacketBodyVariantOpendir:
-		return "opendir"
-	case PacketBodyVariantReaddir:
-		return "readdir"
-	case PacketBodyVariantRemove:
-		return "remove"
-	case PacketBodyVariantMkdir:
-		return "mkdir"
-	case PacketBodyVariantRmdir:
-		return "rmdir"
-	case PacketBodyVariantRealpath:
-		return "realpath"
-	case PacketBodyVariantStat:
-		return "stat"
-	case PacketBodyVariantRename:
-		return "rename"
-	case PacketBodyVariantReadlink:
-		return "readlink"
-	case PacketBodyVariantSymlink:
-		return "symlink"
-	case PacketBodyVariantStatus:
-		return "status"
-	case PacketBodyVariantHandle:
-		return "handle"
-	case PacketBodyVariantData:
-		return "data"
-	case PacketBodyVariantName:
-		return "name"
-	case PacketBodyVariantAttrs:
-		return "attrs"
-	case PacketBodyVariantExtended:
-		return "extended"
-	case PacketBodyVariantExtendedReply:
-		return "extendedReply"
-	}
-	return "none"
+var packetVariantsPacketBody = [...]packetChoice[int64]{
+	0:                              {"none", 0},
+	PacketBodyVariantInit:          {"init", 1},
+	PacketBodyVariantVersion:       {"version", 2},
+	PacketBodyVariantOpen:          {"open", 3},
+	PacketBodyVariantClose:         {"close", 4},
+	PacketBodyVariantRead:          {"read", 5},
+	PacketBodyVariantWrite:         {"write", 6},
+	PacketBodyVariantLstat:         {"lstat", 7},
+	PacketBodyVariantFstat:         {"fstat", 8},
+	PacketBodyVariantSetstat:       {"setstat", 9},
+	PacketBodyVariantFsetstat:      {"fsetstat", 10},
+	PacketBodyVariantOpendir:       {"opendir", 11},
+	PacketBodyVariantReaddir:       {"readdir", 12},
+	PacketBodyVariantRemove:        {"remove", 13},
+	PacketBodyVariantMkdir:         {"mkdir", 14},
+	PacketBodyVariantRmdir:         {"rmdir", 15},
+	PacketBodyVariantRealpath:      {"realpath", 16},
+	PacketBodyVariantStat:          {"stat", 17},
+	PacketBodyVariantRename:        {"rename", 18},
+	PacketBodyVariantReadlink:      {"readlink", 19},
+	PacketBodyVariantSymlink:       {"symlink", 20},
+	PacketBodyVariantStatus:        {"status", 101},
+	PacketBodyVariantHandle:        {"handle", 102},
+	PacketBodyVariantData:          {"data", 103},
+	PacketBodyVariantName:          {"name", 104},
+	PacketBodyVariantAttrs:         {"attrs", 105},
+	PacketBodyVariantExtended:      {"extended", 200},
+	PacketBodyVariantExtendedReply: {"extendedReply", 201},
 }
 
-// tag returns the discriminator that selects the variant, or zero if it has none of its own.
-func (which PacketBodyVariant) tag() int64 {
-	switch which {
-	case PacketBodyVariantInit:
-		return 1
-	case PacketBodyVariantVersion:
-		return 2
-	case PacketBodyVariantOpen:
-		return 3
-	case PacketBodyVariantClose:
-		return 4
-	case PacketBodyVariantRead:
-		return 5
-	case PacketBodyVariantWrite:
-		return 6
-	case PacketBodyVariantLstat:
-		return 7
-	case PacketBodyVariantFstat:
-		return 8
-	case PacketBodyVariantSetstat:
-		return 9
-	case PacketBodyVariantFsetstat:
-		return 10
-	case PacketBodyVariantOpendir:
-		return 11
-	case PacketBodyVariantReaddir:
-		return 12
-	case PacketBodyVariantRemove:
-		return 13
-	case PacketBodyVariantMkdir:
-		return 14
-	case PacketBodyVariantRmdir:
-		return 15
-	case PacketBodyVariantRealpath:
-		return 16
-	case PacketBodyVariantStat:
-		return 17
-	case PacketBodyVariantRename:
-		return 18
-	case PacketBodyVariantReadlink:
-		return 19
-	case PacketBodyVariantSymlink:
-		return 20
-	case PacketBodyVariantStatus:
-		return 101
-	case PacketBodyVariantHandle:
-		return 102
-	case PacketBodyVariantData:
-		return 103
-	case PacketBodyVariantName:
-		return 104
-	case PacketBodyVariantAttrs:
-		return 105
-	case PacketBodyVariantExtended:
-		return 200
-	case PacketBodyVariantExtendedReply:
-		return 201
-	}
-	return 0
+// String returns the variant's key in the schema.
+func (which PacketBodyVariant) String() string {
+	return packetKeyOf(packetVariantsPacketBody[:], int(which))
 }
 
 // packetPickPacketBody returns the variant that a discriminator selects, or 0.
@@ -639,99 +551,61 @@ func (v PacketBody) Validate() error {
 	switch v.Variant() {
 	case PacketBodyVariantInit:
 		variant, _ := v.AsInit()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "init", 1)
-		}
+		return packetWithin(variant.Validate(), "init", 1)
 	case PacketBodyVariantVersion:
 		variant, _ := v.AsVersion()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "version", 1)
-		}
+		return packetWithin(variant.Validate(), "version", 1)
 	case PacketBodyVariantOpen:
 		variant, _ := v.AsOpen()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "open", 1)
-		}
+		return packetWithin(variant.Validate(), "open", 1)
 	case PacketBodyVariantLstat:
 		variant, _ := v.AsLstat()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "lstat", 1)
-		}
+		return packetWithin(variant.Validate(), "lstat", 1)
 	case PacketBodyVariantSetstat:
 		variant, _ := v.AsSetstat()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "setstat", 1)
-		}
+		return packetWithin(variant.Validate(), "setstat", 1)
 	case PacketBodyVariantFsetstat:
 		variant, _ := v.AsFsetstat()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "fsetstat", 1)
-		}
+		return packetWithin(variant.Validate(), "fsetstat", 1)
 	case PacketBodyVariantOpendir:
 		variant, _ := v.AsOpendir()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "opendir", 1)
-		}
+		return packetWithin(variant.Validate(), "opendir", 1)
 	case PacketBodyVariantRemove:
 		variant, _ := v.AsRemove()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "remove", 1)
-		}
+		return packetWithin(variant.Validate(), "remove", 1)
 	case PacketBodyVariantMkdir:
 		variant, _ := v.AsMkdir()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "mkdir", 1)
-		}
+		return packetWithin(variant.Validate(), "mkdir", 1)
 	case PacketBodyVariantRmdir:
 		variant, _ := v.AsRmdir()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "rmdir", 1)
-		}
+		return packetWithin(variant.Validate(), "rmdir", 1)
 	case PacketBodyVariantRealpath:
 		variant, _ := v.AsRealpath()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "realpath", 1)
-		}
+		return packetWithin(variant.Validate(), "realpath", 1)
 	case PacketBodyVariantStat:
 		variant, _ := v.AsStat()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "stat", 1)
-		}
+		return packetWithin(variant.Validate(), "stat", 1)
 	case PacketBodyVariantRename:
 		variant, _ := v.AsRename()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "rename", 1)
-		}
+		return packetWithin(variant.Validate(), "rename", 1)
 	case PacketBodyVariantReadlink:
 		variant, _ := v.AsReadlink()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "readlink", 1)
-		}
+		return packetWithin(variant.Validate(), "readlink", 1)
 	case PacketBodyVariantSymlink:
 		variant, _ := v.AsSymlink()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "symlink", 1)
-		}
+		return packetWithin(variant.Validate(), "symlink", 1)
 	case PacketBodyVariantStatus:
 		variant, _ := v.AsStatus()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "status", 1)
-		}
+		return packetWithin(variant.Validate(), "status", 1)
 	case PacketBodyVariantName:
 		variant, _ := v.AsName()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "name", 1)
-		}
+		return packetWithin(variant.Validate(), "name", 1)
 	case PacketBodyVariantAttrs:
 		variant, _ := v.AsAttrs()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "attrs", 1)
-		}
+		return packetWithin(variant.Validate(), "attrs", 1)
 	case PacketBodyVariantExtended:
 		variant, _ := v.AsExtended()
-		if err := variant.Validate(); err != nil {
-			return packetWithin(err, "extended", 1)
-		}
+		return packetWithin(variant.Validate(), "extended", 1)
 	}
 	return nil
 }
@@ -770,92 +644,34 @@ type PacketBodyValue struct {
 
 // variant returns the variant that is set, or 0 unless exactly one is.
 func (v *PacketBodyValue) variant() (which PacketBodyVariant) {
-	set := 0
-	if v.Init != nil {
-		which, set = PacketBodyVariantInit, set+1
-	}
-	if v.Version != nil {
-		which, set = PacketBodyVariantVersion, set+1
-	}
-	if v.Open != nil {
-		which, set = PacketBodyVariantOpen, set+1
-	}
-	if v.Close != nil {
-		which, set = PacketBodyVariantClose, set+1
-	}
-	if v.Read != nil {
-		which, set = PacketBodyVariantRead, set+1
-	}
-	if v.Write != nil {
-		which, set = PacketBodyVariantWrite, set+1
-	}
-	if v.Lstat != nil {
-		which, set = PacketBodyVariantLstat, set+1
-	}
-	if v.Fstat != nil {
-		which, set = PacketBodyVariantFstat, set+1
-	}
-	if v.Setstat != nil {
-		which, set = PacketBodyVariantSetstat, set+1
-	}
-	if v.Fsetstat != nil {
-		which, set = PacketBodyVariantFsetstat, set+1
-	}
-	if v.Opendir != nil {
-		which, set = PacketBodyVariantOpendir, set+1
-	}
-	if v.Readdir != nil {
-		which, set = PacketBodyVariantReaddir, set+1
-	}
-	if v.Remove != nil {
-		which, set = PacketBodyVariantRemove, set+1
-	}
-	if v.Mkdir != nil {
-		which, set = PacketBodyVariantMkdir, set+1
-	}
-	if v.Rmdir != nil {
-		which, set = PacketBodyVariantRmdir, set+1
-	}
-	if v.Realpath != nil {
-		which, set = PacketBodyVariantRealpath, set+1
-	}
-	if v.Stat != nil {
-		which, set = PacketBodyVariantStat, set+1
-	}
-	if v.Rename != nil {
-		which, set = PacketBodyVariantRename, set+1
-	}
-	if v.Readlink != nil {
-		which, set = PacketBodyVariantReadlink, set+1
-	}
-	if v.Symlink != nil {
-		which, set = PacketBodyVariantSymlink, set+1
-	}
-	if v.Status != nil {
-		which, set = PacketBodyVariantStatus, set+1
-	}
-	if v.Handle != nil {
-		which, set = PacketBodyVariantHandle, set+1
-	}
-	if v.Data != nil {
-		which, set = PacketBodyVariantData, set+1
-	}
-	if v.Name != nil {
-		which, set = PacketBodyVariantName, set+1
-	}
-	if v.Attrs != nil {
-		which, set = PacketBodyVariantAttrs, set+1
-	}
-	if v.Extended != nil {
-		which, set = PacketBodyVariantExtended, set+1
-	}
-	if v.ExtendedReply != nil {
-		which, set = PacketBodyVariantExtendedReply, set+1
-	}
-	if set != 1 {
-		return 0
-	}
-	return which
+	packetVote(&which, PacketBodyVariantInit, v.Init != nil)
+	packetVote(&which, PacketBodyVariantVersion, v.Version != nil)
+	packetVote(&which, PacketBodyVariantOpen, v.Open != nil)
+	packetVote(&which, PacketBodyVariantClose, v.Close != nil)
+	packetVote(&which, PacketBodyVariantRead, v.Read != nil)
+	packetVote(&which, PacketBodyVariantWrite, v.Write != nil)
+	packetVote(&which, PacketBodyVariantLstat, v.Lstat != nil)
+	packetVote(&which, PacketBodyVariantFstat, v.Fstat != nil)
+	packetVote(&which, PacketBodyVariantSetstat, v.Setstat != nil)
+	packetVote(&which, PacketBodyVariantFsetstat, v.Fsetstat != nil)
+	packetVote(&which, PacketBodyVariantOpendir, v.Opendir != nil)
+	packetVote(&which, PacketBodyVariantReaddir, v.Readdir != nil)
+	packetVote(&which, PacketBodyVariantRemove, v.Remove != nil)
+	packetVote(&which, PacketBodyVariantMkdir, v.Mkdir != nil)
+	packetVote(&which, PacketBodyVariantRmdir, v.Rmdir != nil)
+	packetVote(&which, PacketBodyVariantRealpath, v.Realpath != nil)
+	packetVote(&which, PacketBodyVariantStat, v.Stat != nil)
+	packetVote(&which, PacketBodyVariantRename, v.Rename != nil)
+	packetVote(&which, PacketBodyVariantReadlink, v.Readlink != nil)
+	packetVote(&which, PacketBodyVariantSymlink, v.Symlink != nil)
+	packetVote(&which, PacketBodyVariantStatus, v.Status != nil)
+	packetVote(&which, PacketBodyVariantHandle, v.Handle != nil)
+	packetVote(&which, PacketBodyVariantData, v.Data != nil)
+	packetVote(&which, PacketBodyVariantName, v.Name != nil)
+	packetVote(&which, PacketBodyVariantAttrs, v.Attrs != nil)
+	packetVote(&which, PacketBodyVariantExtended, v.Extended != nil)
+	packetVote(&which, PacketBodyVariantExtendedReply, v.ExtendedReply != nil)
+	return max(which, 0)
 }
 
 // Load returns a copy of every field.
@@ -865,86 +681,59 @@ func (v PacketBody) Load() PacketBodyValue {
 	}
 	switch v.Variant() {
 	case PacketBodyVariantInit:
-		variant, _ := v.AsInit()
-		value.Init = packetIf(true, variant.Load())
+		value.Init = packetLoaded(v.AsInit())
 	case PacketBodyVariantVersion:
-		variant, _ := v.AsVersion()
-		value.Version = packetIf(true, variant.Load())
+		value.Version = packetLoaded(v.AsVersion())
 	case PacketBodyVariantOpen:
-		variant, _ := v.AsOpen()
-		value.Open = packetIf(true, variant.Load())
+		value.Open = packetLoaded(v.AsOpen())
 	case PacketBodyVariantClose:
-		variant, _ := v.AsClose()
-		value.Close = packetIf(true, variant.Load())
+		value.Close = packetLoaded(v.AsClose())
 	case PacketBodyVariantRead:
-		variant, _ := v.AsRead()
-		value.Read = packetIf(true, variant.Load())
+		value.Read = packetLoaded(v.AsRead())
 	case PacketBodyVariantWrite:
-		variant, _ := v.AsWrite()
-		value.Write = packetIf(true, variant.Load())
+		value.Write = packetLoaded(v.AsWrite())
 	case PacketBodyVariantLstat:
-		variant, _ := v.AsLstat()
-		value.Lstat = packetIf(true, variant.Load())
+		value.Lstat = packetLoaded(v.AsLstat())
 	case PacketBodyVariantFstat:
-		variant, _ := v.AsFstat()
-		value.Fstat = packetIf(true, variant.Load())
+		value.Fstat = packetLoaded(v.AsFstat())
 	case PacketBodyVariantSetstat:
-		variant, _ := v.AsSetstat()
-		value.Setstat = packetIf(true, variant.Load())
+		value.Setstat = packetLoaded(v.AsSetstat())
 	case PacketBodyVariantFsetstat:
-		variant, _ := v.AsFsetstat()
-		value.Fsetstat = packetIf(true, variant.Load())
+		value.Fsetstat = packetLoaded(v.AsFsetstat())
 	case PacketBodyVariantOpendir:
-		variant, _ := v.AsOpendir()
-		value.Opendir = packetIf(true, variant.Load())
+		value.Opendir = packetLoaded(v.AsOpendir())
 	case PacketBodyVariantReaddir:
-		variant, _ := v.AsReaddir()
-		value.Readdir = packetIf(true, variant.Load())
+		value.Readdir = packetLoaded(v.AsReaddir())
 	case PacketBodyVariantRemove:
-		variant, _ := v.AsRemove()
-		value.Remove = packetIf(true, variant.Load())
+		value.Remove = packetLoaded(v.AsRemove())
 	case PacketBodyVariantMkdir:
-		variant, _ := v.AsMkdir()
-		value.Mkdir = packetIf(true, variant.Load())
+		value.Mkdir = packetLoaded(v.AsMkdir())
 	case PacketBodyVariantRmdir:
-		variant, _ := v.AsRmdir()
-		value.Rmdir = packetIf(true, variant.Load())
+		value.Rmdir = packetLoaded(v.AsRmdir())
 	case PacketBodyVariantRealpath:
-		variant, _ := v.AsRealpath()
-		value.Realpath = packetIf(true, variant.Load())
+		value.Realpath = packetLoaded(v.AsRealpath())
 	case PacketBodyVariantStat:
-		variant, _ := v.AsStat()
-		value.Stat = packetIf(true, variant.Load())
+		value.Stat = packetLoaded(v.AsStat())
 	case PacketBodyVariantRename:
-		variant, _ := v.AsRename()
-		value.Rename = packetIf(true, variant.Load())
+		value.Rename = packetLoaded(v.AsRename())
 	case PacketBodyVariantReadlink:
-		variant, _ := v.AsReadlink()
-		value.Readlink = packetIf(true, variant.Load())
+		value.Readlink = packetLoaded(v.AsReadlink())
 	case PacketBodyVariantSymlink:
-		variant, _ := v.AsSymlink()
-		value.Symlink = packetIf(true, variant.Load())
+		value.Symlink = packetLoaded(v.AsSymlink())
 	case PacketBodyVariantStatus:
-		variant, _ := v.AsStatus()
-		value.Status = packetIf(true, variant.Load())
+		value.Status = packetLoaded(v.AsStatus())
 	case PacketBodyVariantHandle:
-		variant, _ := v.AsHandle()
-		value.Handle = packetIf(true, variant.Load())
+		value.Handle = packetLoaded(v.AsHandle())
 	case PacketBodyVariantData:
-		variant, _ := v.AsData()
-		value.Data = packetIf(true, variant.Load())
+		value.Data = packetLoaded(v.AsData())
 	case PacketBodyVariantName:
-		variant, _ := v.AsName()
-		value.Name = packetIf(true, variant.Load())
+		value.Name = packetLoaded(v.AsName())
 	case PacketBodyVariantAttrs:
-		variant, _ := v.AsAttrs()
-		value.Attrs = packetIf(true, variant.Load())
+		value.Attrs = packetLoaded(v.AsAttrs())
 	case PacketBodyVariantExtended:
-		variant, _ := v.AsExtended()
-		value.Extended = packetIf(true, variant.Load())
+		value.Extended = packetLoaded(v.AsExtended())
 	case PacketBodyVariantExtendedReply:
-		variant, _ := v.AsExtendedReply()
-		value.ExtendedReply = packetIf(true, variant.Load())
+		value.ExtendedReply = packetLoaded(v.AsExtendedReply())
 	}
 	return value
 }
@@ -954,7 +743,7 @@ func (r *packetReader) readPacketBody(v *PacketBody, name string) {
 	v.b = r.rest()
 	r.take("type", 1)
 	typeField := int64(PacketBodyType(packetSlot(v.b, 0, 1)[0]))
-	v.which, v.src = packetPickPacketBody(typeField), *r
+	v.which, v.src = packetPickPacketBody(typeField), r.rest()
 	switch v.which {
 	case PacketBodyVariantInit:
 		r.readHello(new(Hello), "init")
@@ -1019,66 +808,66 @@ func (r *packetReader) readPacketBody(v *PacketBody, name string) {
 
 func (w *packetWriter) writePacketBody(name string, v PacketBodyValue) {
 	ok := w.err == nil
+	which := v.variant()
 	if v.Type == 0 {
-		v.Type = PacketBodyType(v.variant().tag())
+		v.Type = PacketBodyType(packetVariantsPacketBody[which].tag)
 	}
 	w.grow(1)[0] = uint8(v.Type)
-	which := v.variant()
 	switch which {
 	case PacketBodyVariantInit:
-		w.writeHello("init", (*v.Init))
+		w.writeHello("init", *v.Init)
 	case PacketBodyVariantVersion:
-		w.writeHello("version", (*v.Version))
+		w.writeHello("version", *v.Version)
 	case PacketBodyVariantOpen:
-		w.writeOpen("open", (*v.Open))
+		w.writeOpen("open", *v.Open)
 	case PacketBodyVariantClose:
-		w.writeHandle("close", (*v.Close))
+		w.writeHandle("close", *v.Close)
 	case PacketBodyVariantRead:
-		w.writeRead("read", (*v.Read))
+		w.writeRead("read", *v.Read)
 	case PacketBodyVariantWrite:
-		w.writeWrite("write", (*v.Write))
+		w.writeWrite("write", *v.Write)
 	case PacketBodyVariantLstat:
-		w.writePath("lstat", (*v.Lstat))
+		w.writePath("lstat", *v.Lstat)
 	case PacketBodyVariantFstat:
-		w.writeHandle("fstat", (*v.Fstat))
+		w.writeHandle("fstat", *v.Fstat)
 	case PacketBodyVariantSetstat:
-		w.writePathAttrs("setstat", (*v.Setstat))
+		w.writePathAttrs("setstat", *v.Setstat)
 	case PacketBodyVariantFsetstat:
-		w.writeHandleAttrs("fsetstat", (*v.Fsetstat))
+		w.writeHandleAttrs("fsetstat", *v.Fsetstat)
 	case PacketBodyVariantOpendir:
-		w.writePath("opendir", (*v.Opendir))
+		w.writePath("opendir", *v.Opendir)
 	case PacketBodyVariantReaddir:
-		w.writeHandle("readdir", (*v.Readdir))
+		w.writeHandle("readdir", *v.Readdir)
 	case PacketBodyVariantRemove:
-		w.writePath("remove", (*v.Remove))
+		w.writePath("remove", *v.Remove)
 	case PacketBodyVariantMkdir:
-		w.writePathAttrs("mkdir", (*v.Mkdir))
+		w.writePathAttrs("mkdir", *v.Mkdir)
 	case PacketBodyVariantRmdir:
-		w.writePath("rmdir", (*v.Rmdir))
+		w.writePath("rmdir", *v.Rmdir)
 	case PacketBodyVariantRealpath:
-		w.writePath("realpath", (*v.Realpath))
+		w.writePath("realpath", *v.Realpath)
 	case PacketBodyVariantStat:
-		w.writePath("stat", (*v.Stat))
+		w.writePath("stat", *v.Stat)
 	case PacketBodyVariantRename:
-		w.writeRename("rename", (*v.Rename))
+		w.writeRename("rename", *v.Rename)
 	case PacketBodyVariantReadlink:
-		w.writePath("readlink", (*v.Readlink))
+		w.writePath("readlink", *v.Readlink)
 	case PacketBodyVariantSymlink:
-		w.writeSymlink("symlink", (*v.Symlink))
+		w.writeSymlink("symlink", *v.Symlink)
 	case PacketBodyVariantStatus:
-		w.writeStatus("status", (*v.Status))
+		w.writeStatus("status", *v.Status)
 	case PacketBodyVariantHandle:
-		w.writeHandle("handle", (*v.Handle))
+		w.writeHandle("handle", *v.Handle)
 	case PacketBodyVariantData:
-		w.writeData("data", (*v.Data))
+		w.writeData("data", *v.Data)
 	case PacketBodyVariantName:
-		w.writeNames("name", (*v.Name))
+		w.writeNames("name", *v.Name)
 	case PacketBodyVariantAttrs:
-		w.writeAttrsReply("attrs", (*v.Attrs))
+		w.writeAttrsReply("attrs", *v.Attrs)
 	case PacketBodyVariantExtended:
-		w.writeExtended("extended", (*v.Extended))
+		w.writeExtended("extended", *v.Extended)
 	case PacketBodyVariantExtendedReply:
-		w.writeExtendedReply("extendedReply", (*v.ExtendedReply))
+		w.writeExtendedReply("extendedReply", *v.ExtendedReply)
 	default:
 		w.fail(packetErrorf("", packetNowhere, "expected exactly one variant that is not nil"))
 	}
@@ -1215,9 +1004,7 @@ func (v Hello) Bytes() []byte { return slices.Clip(v.b) }
 func (v Hello) Version() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetVersion sets version.
-func (v Hello) SetVersion(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Hello) SetVersion(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Extensions returns extensions.
 func (v Hello) Extensions() HelloExtensions { return v.extensions }
@@ -1246,7 +1033,6 @@ func (v Hello) Load() HelloValue {
 
 func (r *packetReader) readHello(v *Hello, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("version", 4)
 	r.readHelloExtensions(&v.extensions, "extensions")
 	v.b = r.since(start)
@@ -1273,9 +1059,8 @@ func AppendHello(dst []byte, v HelloValue) ([]byte, error) {
 
 // HelloExtensions is a list whose bounds have been checked.
 type HelloExtensions struct {
-	b   []byte
-	n   int64
-	src packetReader // at the first element
+	b []byte // the input from the first element
+	n int64
 }
 
 // Len returns the number of elements.
@@ -1284,7 +1069,7 @@ func (l HelloExtensions) Len() int { return int(l.n) }
 // All yields the elements in order.
 func (l HelloExtensions) All() iter.Seq2[int, Extension] {
 	return func(yield func(int, Extension) bool) {
-		r := l.src
+		r := packetReader{b: l.b}
 		for i := range l.n {
 			var item Extension
 			r.readExtension(&item, "")
@@ -1297,7 +1082,7 @@ func (l HelloExtensions) All() iter.Seq2[int, Extension] {
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (l HelloExtensions) Validate() error {
-	r := l.src
+	r := packetReader{b: l.b}
 	for i := range l.n {
 		var item Extension
 		r.readExtension(&item, "")
@@ -1318,7 +1103,7 @@ func (l HelloExtensions) Load() (items []ExtensionValue) {
 }
 
 func (r *packetReader) readHelloExtensions(l *HelloExtensions, name string) {
-	l.b, l.src = r.rest(), *r
+	l.b = r.rest()
 	l.n = r.repeatToEnd(name, func() {
 		r.readExtension(new(Extension), "")
 	})
@@ -1383,18 +1168,17 @@ func (v Extension) Load() ExtensionValue {
 
 func (r *packetReader) readExtension(v *Extension, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
-	v.nameField = r.take("name", r.prefixBE("name"))
-	v.data = r.take("data", r.prefixBE("data"))
+	v.nameField = r.blobBE("name")
+	v.data = r.blobBE("data")
 	v.b = r.since(start)
 	r.leave(name, ok)
 }
 
 func (w *packetWriter) writeExtension(name string, v ExtensionValue) {
 	ok := w.err == nil
-	w.prefix("name", binary.BigEndian, len(v.Name))
+	w.prefixBE("name", len(v.Name))
 	w.text("name", v.Name)
-	w.prefix("data", binary.BigEndian, len(v.Data))
+	w.prefixBE("data", len(v.Data))
 	w.raw(v.Data)
 	w.leave(name, ok)
 }
@@ -1414,18 +1198,12 @@ const (
 	OpenIDOffset   = 0
 	OpenPathOffset = 4
 
-	OpenFlagsReadMask       = 0x1
-	OpenFlagsReadShift      = 0
-	OpenFlagsWriteMask      = 0x2
-	OpenFlagsWriteShift     = 1
-	OpenFlagsAppendMask     = 0x4
-	OpenFlagsAppendShift    = 2
-	OpenFlagsCreateMask     = 0x8
-	OpenFlagsCreateShift    = 3
-	OpenFlagsTruncateMask   = 0x10
-	OpenFlagsTruncateShift  = 4
-	OpenFlagsExclusiveMask  = 0x20
-	OpenFlagsExclusiveShift = 5
+	OpenFlagsReadMask      = 0x1
+	OpenFlagsWriteMask     = 0x2
+	OpenFlagsAppendMask    = 0x4
+	OpenFlagsCreateMask    = 0x8
+	OpenFlagsTruncateMask  = 0x10
+	OpenFlagsExclusiveMask = 0x20
 )
 
 // Open is a view of bytes whose bounds have been checked. Opens or creates a file.
@@ -1454,9 +1232,7 @@ func (v Open) Bytes() []byte { return slices.Clip(v.b) }
 func (v Open) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Open) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Open) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Path returns path, in place.
 func (v Open) Path() []byte { return slices.Clip(v.path) }
@@ -1465,74 +1241,50 @@ func (v Open) Path() []byte { return slices.Clip(v.path) }
 func (v Open) Flags() uint32 { return binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4)) }
 
 // SetFlags sets flags.
-func (v Open) SetFlags(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.flags, 0, 4), value)
-}
+func (v Open) SetFlags(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.flags, 0, 4), value) }
 
 // FlagsRead returns read from the bits of flags.
-func (v Open) FlagsRead() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4))&OpenFlagsReadMask != 0
-}
+func (v Open) FlagsRead() bool { return v.Flags()&OpenFlagsReadMask != 0 }
 
 // SetFlagsRead sets read in the bits of flags.
-func (v Open) SetFlagsRead(value bool) {
-	others := binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4)) &^ OpenFlagsReadMask
-	binary.BigEndian.PutUint32(packetSlot(v.flags, 0, 4), others|uint32(packetBit(value))<<OpenFlagsReadShift&OpenFlagsReadMask)
-}
+func (v Open) SetFlagsRead(value bool) { v.SetFlags(packetFlag(v.Flags(), OpenFlagsReadMask, value)) }
 
 // FlagsWrite returns write from the bits of flags.
-func (v Open) FlagsWrite() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4))&OpenFlagsWriteMask != 0
-}
+func (v Open) FlagsWrite() bool { return v.Flags()&OpenFlagsWriteMask != 0 }
 
 // SetFlagsWrite sets write in the bits of flags.
-func (v Open) SetFlagsWrite(value bool) {
-	others := binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4)) &^ OpenFlagsWriteMask
-	binary.BigEndian.PutUint32(packetSlot(v.flags, 0, 4), others|uint32(packetBit(value))<<OpenFlagsWriteShift&OpenFlagsWriteMask)
-}
+func (v Open) SetFlagsWrite(value bool) { v.SetFlags(packetFlag(v.Flags(), OpenFlagsWriteMask, value)) }
 
 // FlagsAppend returns append from the bits of flags.
-func (v Open) FlagsAppend() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4))&OpenFlagsAppendMask != 0
-}
+func (v Open) FlagsAppend() bool { return v.Flags()&OpenFlagsAppendMask != 0 }
 
 // SetFlagsAppend sets append in the bits of flags.
 func (v Open) SetFlagsAppend(value bool) {
-	others := binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4)) &^ OpenFlagsAppendMask
-	binary.BigEndian.PutUint32(packetSlot(v.flags, 0, 4), others|uint32(packetBit(value))<<OpenFlagsAppendShift&OpenFlagsAppendMask)
+	v.SetFlags(packetFlag(v.Flags(), OpenFlagsAppendMask, value))
 }
 
 // FlagsCreate returns create from the bits of flags.
-func (v Open) FlagsCreate() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4))&OpenFlagsCreateMask != 0
-}
+func (v Open) FlagsCreate() bool { return v.Flags()&OpenFlagsCreateMask != 0 }
 
 // SetFlagsCreate sets create in the bits of flags.
 func (v Open) SetFlagsCreate(value bool) {
-	others := binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4)) &^ OpenFlagsCreateMask
-	binary.BigEndian.PutUint32(packetSlot(v.flags, 0, 4), others|uint32(packetBit(value))<<OpenFlagsCreateShift&OpenFlagsCreateMask)
+	v.SetFlags(packetFlag(v.Flags(), OpenFlagsCreateMask, value))
 }
 
 // FlagsTruncate returns truncate from the bits of flags.
-func (v Open) FlagsTruncate() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4))&OpenFlagsTruncateMask != 0
-}
+func (v Open) FlagsTruncate() bool { return v.Flags()&OpenFlagsTruncateMask != 0 }
 
 // SetFlagsTruncate sets truncate in the bits of flags.
 func (v Open) SetFlagsTruncate(value bool) {
-	others := binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4)) &^ OpenFlagsTruncateMask
-	binary.BigEndian.PutUint32(packetSlot(v.flags, 0, 4), others|uint32(packetBit(value))<<OpenFlagsTruncateShift&OpenFlagsTruncateMask)
+	v.SetFlags(packetFlag(v.Flags(), OpenFlagsTruncateMask, value))
 }
 
 // FlagsExclusive returns exclusive from the bits of flags.
-func (v Open) FlagsExclusive() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4))&OpenFlagsExclusiveMask != 0
-}
+func (v Open) FlagsExclusive() bool { return v.Flags()&OpenFlagsExclusiveMask != 0 }
 
 // SetFlagsExclusive sets exclusive in the bits of flags.
 func (v Open) SetFlagsExclusive(value bool) {
-	others := binary.BigEndian.Uint32(packetSlot(v.flags, 0, 4)) &^ OpenFlagsExclusiveMask
-	binary.BigEndian.PutUint32(packetSlot(v.flags, 0, 4), others|uint32(packetBit(value))<<OpenFlagsExclusiveShift&OpenFlagsExclusiveMask)
+	v.SetFlags(packetFlag(v.Flags(), OpenFlagsExclusiveMask, value))
 }
 
 // Attrs returns attrs. A file's attributes; flags says which are present.
@@ -1569,9 +1321,8 @@ func (v Open) Load() OpenValue {
 
 func (r *packetReader) readOpen(v *Open, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.path = r.take("path", r.prefixBE("path"))
+	v.path = r.blobBE("path")
 	v.flags = r.take("flags", 4)
 	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
@@ -1581,7 +1332,7 @@ func (r *packetReader) readOpen(v *Open, name string) {
 func (w *packetWriter) writeOpen(name string, v OpenValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("path", binary.BigEndian, len(v.Path))
+	w.prefixBE("path", len(v.Path))
 	w.text("path", v.Path)
 	binary.BigEndian.PutUint32(w.grow(4), v.Flags)
 	w.writeAttrs("attrs", v.Attrs)
@@ -1603,18 +1354,13 @@ const (
 	AttrsFlagsOffset = 0
 	AttrsSizeOffset  = 4
 
-	AttrsFlagsSizeMask         = 0x1
-	AttrsFlagsSizeShift        = 0
-	AttrsFlagsOwnerMask        = 0x2
-	AttrsFlagsOwnerShift       = 1
-	AttrsFlagsPermissionsMask  = 0x4
-	AttrsFlagsPermissionsShift = 2
-	AttrsFlagsTimesMask        = 0x8
-	AttrsFlagsTimesShift       = 3
-	AttrsFlagsUnusedMask       = 0x7ffffff0
-	AttrsFlagsUnusedShift      = 4
-	AttrsFlagsExtendedMask     = 0x80000000
-	AttrsFlagsExtendedShift    = 31
+	AttrsFlagsSizeMask        = 0x1
+	AttrsFlagsOwnerMask       = 0x2
+	AttrsFlagsPermissionsMask = 0x4
+	AttrsFlagsTimesMask       = 0x8
+	AttrsFlagsUnusedMask      = 0x7ffffff0
+	AttrsFlagsUnusedShift     = 4
+	AttrsFlagsExtendedMask    = 0x80000000
 )
 
 // AttrsUIDOffset returns where uid starts, given the fields that size what comes before it.
@@ -1762,34 +1508,22 @@ func (v Attrs) Bytes() []byte { return slices.Clip(v.b) }
 func (v Attrs) Flags() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // FlagsSize returns size from the bits of flags.
-func (v Attrs) FlagsSize() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4))&AttrsFlagsSizeMask != 0
-}
+func (v Attrs) FlagsSize() bool { return v.Flags()&AttrsFlagsSizeMask != 0 }
 
 // FlagsOwner returns owner from the bits of flags.
-func (v Attrs) FlagsOwner() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4))&AttrsFlagsOwnerMask != 0
-}
+func (v Attrs) FlagsOwner() bool { return v.Flags()&AttrsFlagsOwnerMask != 0 }
 
 // FlagsPermissions returns permissions from the bits of flags.
-func (v Attrs) FlagsPermissions() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4))&AttrsFlagsPermissionsMask != 0
-}
+func (v Attrs) FlagsPermissions() bool { return v.Flags()&AttrsFlagsPermissionsMask != 0 }
 
 // FlagsTimes returns times from the bits of flags.
-func (v Attrs) FlagsTimes() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4))&AttrsFlagsTimesMask != 0
-}
+func (v Attrs) FlagsTimes() bool { return v.Flags()&AttrsFlagsTimesMask != 0 }
 
 // FlagsUnused returns unused from the bits of flags.
-func (v Attrs) FlagsUnused() uint32 {
-	return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) & AttrsFlagsUnusedMask >> AttrsFlagsUnusedShift
-}
+func (v Attrs) FlagsUnused() uint32 { return v.Flags() & AttrsFlagsUnusedMask >> AttrsFlagsUnusedShift }
 
 // FlagsExtended returns extended from the bits of flags.
-func (v Attrs) FlagsExtended() bool {
-	return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4))&AttrsFlagsExtendedMask != 0
-}
+func (v Attrs) FlagsExtended() bool { return v.Flags()&AttrsFlagsExtendedMask != 0 }
 
 // Size returns size, and whether it is present.
 func (v Attrs) Size() (uint64, bool) {
@@ -1959,7 +1693,7 @@ func (w *packetWriter) writeAttrs(name string, v AttrsValue) {
 	}
 	if w.present("extensions", int64(v.Flags>>31&0x1) != 0, v.Extensions != nil, false) {
 		value := packetOrZero(v.Extensions)
-		w.prefix("extensions", binary.BigEndian, len(value))
+		w.prefixBE("extensions", len(value))
 		w.each("extensions", len(value), func(i int) {
 			w.writeExtension("", value[i])
 		})
@@ -1977,9 +1711,8 @@ func AppendAttrs(dst []byte, v AttrsValue) ([]byte, error) {
 
 // AttrsExtensions is a list whose bounds have been checked.
 type AttrsExtensions struct {
-	b   []byte
-	n   int64
-	src packetReader // at the first element
+	b []byte // the input from the first element
+	n int64
 }
 
 // Len returns the number of elements.
@@ -1988,7 +1721,7 @@ func (l AttrsExtensions) Len() int { return int(l.n) }
 // All yields the elements in order.
 func (l AttrsExtensions) All() iter.Seq2[int, Extension] {
 	return func(yield func(int, Extension) bool) {
-		r := l.src
+		r := packetReader{b: l.b}
 		for i := range l.n {
 			var item Extension
 			r.readExtension(&item, "")
@@ -2001,7 +1734,7 @@ func (l AttrsExtensions) All() iter.Seq2[int, Extension] {
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (l AttrsExtensions) Validate() error {
-	r := l.src
+	r := packetReader{b: l.b}
 	for i := range l.n {
 		var item Extension
 		r.readExtension(&item, "")
@@ -2022,7 +1755,7 @@ func (l AttrsExtensions) Load() (items []ExtensionValue) {
 }
 
 func (r *packetReader) readAttrsExtensions(l *AttrsExtensions, name string, n int64) {
-	l.b, l.src = r.rest(), *r
+	l.b = r.rest()
 	l.n = r.repeatClaimed(name, n, 8, func() {
 		r.readExtension(new(Extension), "")
 	})
@@ -2061,17 +1794,13 @@ func (v Handle) Bytes() []byte { return slices.Clip(v.b) }
 func (v Handle) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Handle) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Handle) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Handle returns handle, in place.
 func (v Handle) Handle() []byte { return slices.Clip(v.handle) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (v Handle) Validate() error {
-	return nil
-}
+func (v Handle) Validate() error { return nil }
 
 // HandleValue is the fields of Handle as plain Go values.
 type HandleValue struct {
@@ -2089,9 +1818,8 @@ func (v Handle) Load() HandleValue {
 
 func (r *packetReader) readHandle(v *Handle, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.handle = r.take("handle", r.prefixBE("handle"))
+	v.handle = r.blobBE("handle")
 	v.b = r.since(start)
 	r.leave(name, ok)
 }
@@ -2099,8 +1827,8 @@ func (r *packetReader) readHandle(v *Handle, name string) {
 func (w *packetWriter) writeHandle(name string, v HandleValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.between("handle", len(v.Handle), 0, 256, "bytes")
-	w.prefix("handle", binary.BigEndian, len(v.Handle))
+	w.atMost("handle", len(v.Handle), 256, "bytes")
+	w.prefixBE("handle", len(v.Handle))
 	w.raw(v.Handle)
 	w.leave(name, ok)
 }
@@ -2147,9 +1875,7 @@ func (v Read) Bytes() []byte { return slices.Clip(v.b) }
 func (v Read) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Read) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Read) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Handle returns handle, in place.
 func (v Read) Handle() []byte { return slices.Clip(v.handle) }
@@ -2158,22 +1884,16 @@ func (v Read) Handle() []byte { return slices.Clip(v.handle) }
 func (v Read) Offset() uint64 { return binary.BigEndian.Uint64(packetSlot(v.offset, 0, 8)) }
 
 // SetOffset sets offset.
-func (v Read) SetOffset(value uint64) {
-	binary.BigEndian.PutUint64(packetSlot(v.offset, 0, 8), value)
-}
+func (v Read) SetOffset(value uint64) { binary.BigEndian.PutUint64(packetSlot(v.offset, 0, 8), value) }
 
 // Length returns length.
 func (v Read) Length() uint32 { return binary.BigEndian.Uint32(packetSlot(v.length, 0, 4)) }
 
 // SetLength sets length.
-func (v Read) SetLength(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.length, 0, 4), value)
-}
+func (v Read) SetLength(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.length, 0, 4), value) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (v Read) Validate() error {
-	return nil
-}
+func (v Read) Validate() error { return nil }
 
 // ReadValue is the fields of Read as plain Go values.
 type ReadValue struct {
@@ -2195,9 +1915,8 @@ func (v Read) Load() ReadValue {
 
 func (r *packetReader) readRead(v *Read, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.handle = r.take("handle", r.prefixBE("handle"))
+	v.handle = r.blobBE("handle")
 	v.offset = r.take("offset", 8)
 	v.length = r.take("length", 4)
 	v.b = r.since(start)
@@ -2207,7 +1926,7 @@ func (r *packetReader) readRead(v *Read, name string) {
 func (w *packetWriter) writeRead(name string, v ReadValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("handle", binary.BigEndian, len(v.Handle))
+	w.prefixBE("handle", len(v.Handle))
 	w.raw(v.Handle)
 	binary.BigEndian.PutUint64(w.grow(8), v.Offset)
 	binary.BigEndian.PutUint32(w.grow(4), v.Length)
@@ -2256,9 +1975,7 @@ func (v Write) Bytes() []byte { return slices.Clip(v.b) }
 func (v Write) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Write) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Write) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Handle returns handle, in place.
 func (v Write) Handle() []byte { return slices.Clip(v.handle) }
@@ -2267,17 +1984,13 @@ func (v Write) Handle() []byte { return slices.Clip(v.handle) }
 func (v Write) Offset() uint64 { return binary.BigEndian.Uint64(packetSlot(v.offset, 0, 8)) }
 
 // SetOffset sets offset.
-func (v Write) SetOffset(value uint64) {
-	binary.BigEndian.PutUint64(packetSlot(v.offset, 0, 8), value)
-}
+func (v Write) SetOffset(value uint64) { binary.BigEndian.PutUint64(packetSlot(v.offset, 0, 8), value) }
 
 // Data returns data, in place.
 func (v Write) Data() []byte { return slices.Clip(v.data) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (v Write) Validate() error {
-	return nil
-}
+func (v Write) Validate() error { return nil }
 
 // WriteValue is the fields of Write as plain Go values.
 type WriteValue struct {
@@ -2299,11 +2012,10 @@ func (v Write) Load() WriteValue {
 
 func (r *packetReader) readWrite(v *Write, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.handle = r.take("handle", r.prefixBE("handle"))
+	v.handle = r.blobBE("handle")
 	v.offset = r.take("offset", 8)
-	v.data = r.take("data", r.prefixBE("data"))
+	v.data = r.blobBE("data")
 	v.b = r.since(start)
 	r.leave(name, ok)
 }
@@ -2311,10 +2023,10 @@ func (r *packetReader) readWrite(v *Write, name string) {
 func (w *packetWriter) writeWrite(name string, v WriteValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("handle", binary.BigEndian, len(v.Handle))
+	w.prefixBE("handle", len(v.Handle))
 	w.raw(v.Handle)
 	binary.BigEndian.PutUint64(w.grow(8), v.Offset)
-	w.prefix("data", binary.BigEndian, len(v.Data))
+	w.prefixBE("data", len(v.Data))
 	w.raw(v.Data)
 	w.leave(name, ok)
 }
@@ -2359,9 +2071,7 @@ func (v Path) Bytes() []byte { return slices.Clip(v.b) }
 func (v Path) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Path) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Path) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Path returns path, in place.
 func (v Path) Path() []byte { return slices.Clip(v.path) }
@@ -2390,9 +2100,8 @@ func (v Path) Load() PathValue {
 
 func (r *packetReader) readPath(v *Path, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.path = r.take("path", r.prefixBE("path"))
+	v.path = r.blobBE("path")
 	v.b = r.since(start)
 	r.leave(name, ok)
 }
@@ -2400,7 +2109,7 @@ func (r *packetReader) readPath(v *Path, name string) {
 func (w *packetWriter) writePath(name string, v PathValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("path", binary.BigEndian, len(v.Path))
+	w.prefixBE("path", len(v.Path))
 	w.text("path", v.Path)
 	w.leave(name, ok)
 }
@@ -2447,9 +2156,7 @@ func (v PathAttrs) Bytes() []byte { return slices.Clip(v.b) }
 func (v PathAttrs) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v PathAttrs) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v PathAttrs) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Path returns path, in place.
 func (v PathAttrs) Path() []byte { return slices.Clip(v.path) }
@@ -2486,9 +2193,8 @@ func (v PathAttrs) Load() PathAttrsValue {
 
 func (r *packetReader) readPathAttrs(v *PathAttrs, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.path = r.take("path", r.prefixBE("path"))
+	v.path = r.blobBE("path")
 	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
 	r.leave(name, ok)
@@ -2497,7 +2203,7 @@ func (r *packetReader) readPathAttrs(v *PathAttrs, name string) {
 func (w *packetWriter) writePathAttrs(name string, v PathAttrsValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("path", binary.BigEndian, len(v.Path))
+	w.prefixBE("path", len(v.Path))
 	w.text("path", v.Path)
 	w.writeAttrs("attrs", v.Attrs)
 	w.leave(name, ok)
@@ -2544,9 +2250,7 @@ func (v HandleAttrs) Bytes() []byte { return slices.Clip(v.b) }
 func (v HandleAttrs) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v HandleAttrs) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v HandleAttrs) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Handle returns handle, in place.
 func (v HandleAttrs) Handle() []byte { return slices.Clip(v.handle) }
@@ -2580,9 +2284,8 @@ func (v HandleAttrs) Load() HandleAttrsValue {
 
 func (r *packetReader) readHandleAttrs(v *HandleAttrs, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.handle = r.take("handle", r.prefixBE("handle"))
+	v.handle = r.blobBE("handle")
 	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
 	r.leave(name, ok)
@@ -2591,7 +2294,7 @@ func (r *packetReader) readHandleAttrs(v *HandleAttrs, name string) {
 func (w *packetWriter) writeHandleAttrs(name string, v HandleAttrsValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("handle", binary.BigEndian, len(v.Handle))
+	w.prefixBE("handle", len(v.Handle))
 	w.raw(v.Handle)
 	w.writeAttrs("attrs", v.Attrs)
 	w.leave(name, ok)
@@ -2638,9 +2341,7 @@ func (v Rename) Bytes() []byte { return slices.Clip(v.b) }
 func (v Rename) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Rename) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Rename) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // OldPath returns oldPath, in place.
 func (v Rename) OldPath() []byte { return slices.Clip(v.oldPath) }
@@ -2677,10 +2378,9 @@ func (v Rename) Load() RenameValue {
 
 func (r *packetReader) readRename(v *Rename, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.oldPath = r.take("oldPath", r.prefixBE("oldPath"))
-	v.newPath = r.take("newPath", r.prefixBE("newPath"))
+	v.oldPath = r.blobBE("oldPath")
+	v.newPath = r.blobBE("newPath")
 	v.b = r.since(start)
 	r.leave(name, ok)
 }
@@ -2688,9 +2388,9 @@ func (r *packetReader) readRename(v *Rename, name string) {
 func (w *packetWriter) writeRename(name string, v RenameValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("oldPath", binary.BigEndian, len(v.OldPath))
+	w.prefixBE("oldPath", len(v.OldPath))
 	w.text("oldPath", v.OldPath)
-	w.prefix("newPath", binary.BigEndian, len(v.NewPath))
+	w.prefixBE("newPath", len(v.NewPath))
 	w.text("newPath", v.NewPath)
 	w.leave(name, ok)
 }
@@ -2737,9 +2437,7 @@ func (v Symlink) Bytes() []byte { return slices.Clip(v.b) }
 func (v Symlink) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Symlink) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Symlink) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // TargetPath returns targetPath, in place.
 func (v Symlink) TargetPath() []byte { return slices.Clip(v.targetPath) }
@@ -2776,10 +2474,9 @@ func (v Symlink) Load() SymlinkValue {
 
 func (r *packetReader) readSymlink(v *Symlink, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.targetPath = r.take("targetPath", r.prefixBE("targetPath"))
-	v.linkPath = r.take("linkPath", r.prefixBE("linkPath"))
+	v.targetPath = r.blobBE("targetPath")
+	v.linkPath = r.blobBE("linkPath")
 	v.b = r.since(start)
 	r.leave(name, ok)
 }
@@ -2787,9 +2484,9 @@ func (r *packetReader) readSymlink(v *Symlink, name string) {
 func (w *packetWriter) writeSymlink(name string, v SymlinkValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("targetPath", binary.BigEndian, len(v.TargetPath))
+	w.prefixBE("targetPath", len(v.TargetPath))
 	w.text("targetPath", v.TargetPath)
-	w.prefix("linkPath", binary.BigEndian, len(v.LinkPath))
+	w.prefixBE("linkPath", len(v.LinkPath))
 	w.text("linkPath", v.LinkPath)
 	w.leave(name, ok)
 }
@@ -2839,9 +2536,7 @@ func (v Status) Bytes() []byte { return slices.Clip(v.b) }
 func (v Status) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Status) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Status) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Code returns code.
 func (v Status) Code() StatusCode { return StatusCode(binary.BigEndian.Uint32(packetSlot(v.b, 4, 8))) }
@@ -2876,8 +2571,8 @@ func (v Status) Validate() error {
 type StatusValue struct {
 	ID       uint32
 	Code     StatusCode
-	Message  *string // present if *
-	Language *string // present if *
+	Message  *string // present if input remains
+	Language *string // present if input remains
 }
 
 // Load returns a copy of every field.
@@ -2892,14 +2587,13 @@ func (v Status) Load() StatusValue {
 
 func (r *packetReader) readStatus(v *Status, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
 	r.take("code", 4)
 	if v.hasMessage = r.remaining() > 0; v.hasMessage {
-		v.message = r.take("message", r.prefixBE("message"))
+		v.message = r.blobBE("message")
 	}
 	if v.hasLanguage = r.remaining() > 0; v.hasLanguage {
-		v.language = r.take("language", r.prefixBE("language"))
+		v.language = r.blobBE("language")
 	}
 	v.b = r.since(start)
 	r.leave(name, ok)
@@ -2911,12 +2605,12 @@ func (w *packetWriter) writeStatus(name string, v StatusValue) {
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.Code))
 	if w.optional("message", v.Message != nil) {
 		value := packetOrZero(v.Message)
-		w.prefix("message", binary.BigEndian, len(value))
+		w.prefixBE("message", len(value))
 		w.text("message", value)
 	}
 	if w.optional("language", v.Language != nil) {
 		value := packetOrZero(v.Language)
-		w.prefix("language", binary.BigEndian, len(value))
+		w.prefixBE("language", len(value))
 		w.text("language", value)
 	}
 	w.leave(name, ok)
@@ -3003,17 +2697,13 @@ func (v Data) Bytes() []byte { return slices.Clip(v.b) }
 func (v Data) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Data) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Data) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Data returns data, in place.
 func (v Data) Data() []byte { return slices.Clip(v.data) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (v Data) Validate() error {
-	return nil
-}
+func (v Data) Validate() error { return nil }
 
 // DataValue is the fields of Data as plain Go values.
 type DataValue struct {
@@ -3031,9 +2721,8 @@ func (v Data) Load() DataValue {
 
 func (r *packetReader) readData(v *Data, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.data = r.take("data", r.prefixBE("data"))
+	v.data = r.blobBE("data")
 	v.b = r.since(start)
 	r.leave(name, ok)
 }
@@ -3041,7 +2730,7 @@ func (r *packetReader) readData(v *Data, name string) {
 func (w *packetWriter) writeData(name string, v DataValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("data", binary.BigEndian, len(v.Data))
+	w.prefixBE("data", len(v.Data))
 	w.raw(v.Data)
 	w.leave(name, ok)
 }
@@ -3087,9 +2776,7 @@ func (v Names) Bytes() []byte { return slices.Clip(v.b) }
 func (v Names) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Names) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Names) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Entries returns entries.
 func (v Names) Entries() NamesEntries { return v.entries }
@@ -3118,7 +2805,6 @@ func (v Names) Load() NamesValue {
 
 func (r *packetReader) readNames(v *Names, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
 	r.readNamesEntries(&v.entries, "entries", r.prefixBE("entries"))
 	v.b = r.since(start)
@@ -3128,7 +2814,7 @@ func (r *packetReader) readNames(v *Names, name string) {
 func (w *packetWriter) writeNames(name string, v NamesValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("entries", binary.BigEndian, len(v.Entries))
+	w.prefixBE("entries", len(v.Entries))
 	w.each("entries", len(v.Entries), func(i int) {
 		w.writeEntry("", v.Entries[i])
 	})
@@ -3145,9 +2831,8 @@ func AppendNames(dst []byte, v NamesValue) ([]byte, error) {
 
 // NamesEntries is a list whose bounds have been checked.
 type NamesEntries struct {
-	b   []byte
-	n   int64
-	src packetReader // at the first element
+	b []byte // the input from the first element
+	n int64
 }
 
 // Len returns the number of elements.
@@ -3156,7 +2841,7 @@ func (l NamesEntries) Len() int { return int(l.n) }
 // All yields the elements in order.
 func (l NamesEntries) All() iter.Seq2[int, Entry] {
 	return func(yield func(int, Entry) bool) {
-		r := l.src
+		r := packetReader{b: l.b}
 		for i := range l.n {
 			var item Entry
 			r.readEntry(&item, "")
@@ -3169,7 +2854,7 @@ func (l NamesEntries) All() iter.Seq2[int, Entry] {
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (l NamesEntries) Validate() error {
-	r := l.src
+	r := packetReader{b: l.b}
 	for i := range l.n {
 		var item Entry
 		r.readEntry(&item, "")
@@ -3190,7 +2875,7 @@ func (l NamesEntries) Load() (items []EntryValue) {
 }
 
 func (r *packetReader) readNamesEntries(l *NamesEntries, name string, n int64) {
-	l.b, l.src = r.rest(), *r
+	l.b = r.rest()
 	l.n = r.repeatClaimed(name, n, 12, func() {
 		r.readEntry(new(Entry), "")
 	})
@@ -3266,9 +2951,8 @@ func (v Entry) Load() EntryValue {
 
 func (r *packetReader) readEntry(v *Entry, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
-	v.filename = r.take("filename", r.prefixBE("filename"))
-	v.longname = r.take("longname", r.prefixBE("longname"))
+	v.filename = r.blobBE("filename")
+	v.longname = r.blobBE("longname")
 	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
 	r.leave(name, ok)
@@ -3276,9 +2960,9 @@ func (r *packetReader) readEntry(v *Entry, name string) {
 
 func (w *packetWriter) writeEntry(name string, v EntryValue) {
 	ok := w.err == nil
-	w.prefix("filename", binary.BigEndian, len(v.Filename))
+	w.prefixBE("filename", len(v.Filename))
 	w.text("filename", v.Filename)
-	w.prefix("longname", binary.BigEndian, len(v.Longname))
+	w.prefixBE("longname", len(v.Longname))
 	w.text("longname", v.Longname)
 	w.writeAttrs("attrs", v.Attrs)
 	w.leave(name, ok)
@@ -3325,9 +3009,7 @@ func (v AttrsReply) Bytes() []byte { return slices.Clip(v.b) }
 func (v AttrsReply) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v AttrsReply) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v AttrsReply) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Attrs returns attrs. A file's attributes; flags says which are present.
 func (v AttrsReply) Attrs() Attrs { return v.attrs }
@@ -3356,7 +3038,6 @@ func (v AttrsReply) Load() AttrsReplyValue {
 
 func (r *packetReader) readAttrsReply(v *AttrsReply, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
 	r.readAttrs(&v.attrs, "attrs")
 	v.b = r.since(start)
@@ -3411,9 +3092,7 @@ func (v Extended) Bytes() []byte { return slices.Clip(v.b) }
 func (v Extended) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v Extended) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v Extended) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Request returns request, in place.
 func (v Extended) Request() []byte { return slices.Clip(v.request) }
@@ -3447,9 +3126,8 @@ func (v Extended) Load() ExtendedValue {
 
 func (r *packetReader) readExtended(v *Extended, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
-	v.request = r.take("request", r.prefixBE("request"))
+	v.request = r.blobBE("request")
 	v.data = r.take("data", r.remaining())
 	v.b = r.since(start)
 	r.leave(name, ok)
@@ -3458,7 +3136,7 @@ func (r *packetReader) readExtended(v *Extended, name string) {
 func (w *packetWriter) writeExtended(name string, v ExtendedValue) {
 	ok := w.err == nil
 	binary.BigEndian.PutUint32(w.grow(4), v.ID)
-	w.prefix("request", binary.BigEndian, len(v.Request))
+	w.prefixBE("request", len(v.Request))
 	w.text("request", v.Request)
 	w.raw(v.Data)
 	w.last("data")
@@ -3505,17 +3183,13 @@ func (v ExtendedReply) Bytes() []byte { return slices.Clip(v.b) }
 func (v ExtendedReply) ID() uint32 { return binary.BigEndian.Uint32(packetSlot(v.b, 0, 4)) }
 
 // SetID sets id.
-func (v ExtendedReply) SetID(value uint32) {
-	binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value)
-}
+func (v ExtendedReply) SetID(value uint32) { binary.BigEndian.PutUint32(packetSlot(v.b, 0, 4), value) }
 
 // Data returns data, in place.
 func (v ExtendedReply) Data() []byte { return slices.Clip(v.data) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (v ExtendedReply) Validate() error {
-	return nil
-}
+func (v ExtendedReply) Validate() error { return nil }
 
 // ExtendedReplyValue is the fields of ExtendedReply as plain Go values.
 type ExtendedReplyValue struct {
@@ -3533,7 +3207,6 @@ func (v ExtendedReply) Load() ExtendedReplyValue {
 
 func (r *packetReader) readExtendedReply(v *ExtendedReply, name string) {
 	start, ok := r.pos, r.err == nil
-	v.b = r.rest()
 	r.take("id", 4)
 	v.data = r.take("data", r.remaining())
 	v.b = r.since(start)
@@ -3568,12 +3241,12 @@ func packetSlot(b []byte, start, end int64) []byte {
 // input, with their capacity left alone.
 func packetDistance(a, b []byte) int64 { return int64(cap(a) - cap(b)) }
 
-// packetBit returns 1 for true and 0 for false.
-func packetBit(b bool) int64 {
-	if b {
-		return 1
+// packetFlag returns word with the bits of mask set or cleared.
+func packetFlag[T uint8 | uint16 | uint32 | uint64](word, mask T, set bool) T {
+	if set {
+		return word | mask
 	}
-	return 0
+	return word &^ mask
 }
 
 // packetIf returns a pointer to v if it is present, and else nil.
@@ -3626,16 +3299,25 @@ const packetNowhere = -1 << 63
 
 // packetError says that bytes or a value do not fit the schema.
 type packetError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *packetError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != packetNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -3644,14 +3326,16 @@ func (e *packetError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *packetError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *packetError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func packetErrorf(path string, offset int64, format string, args ...any) error {
 	return &packetError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func packetTooShort(path string, offset, need, have int64) error {
-	return &packetError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &packetError{path: path, offset: offset, need: need, have: have}
 }
 
 // packetMismatch reports a number or a string that is not as expected.
@@ -3663,9 +3347,12 @@ func packetMismatch(path string, offset int64, expected string, found any) error
 }
 
 // packetWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func packetWithin(err error, name string, offset int64) error {
-	e := err.(*packetError)
+	e, ok := err.(*packetError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}
@@ -3704,17 +3391,12 @@ func (s *packetStatus) leave(name string, wasWell bool) {
 //go:noinline
 func (s *packetStatus) blame(name string) { s.err = packetWithin(s.err, name, 0) }
 
-// packetKeys is the keys of a Record so far.
-type packetKeys map[string]bool
-
 // packetReader steps through an input and checks its bounds. After an error it
 // yields nothing but empty slices and zeros.
 type packetReader struct {
 	packetStatus
-	b     []byte // the input, up to the end of the nearest length
-	pos   int64
-	tail  int64 // where the next data in the tail lies
-	reach int64 // the furthest end of data that lies out of line
+	b   []byte // the input, up to the end of the nearest length
+	pos int64
 }
 
 func (r *packetReader) remaining() int64 { return int64(len(r.b)) - r.pos }
@@ -3723,35 +3405,32 @@ func (r *packetReader) rest() []byte { return r.b[r.pos:] }
 
 func (r *packetReader) since(start int64) []byte { return r.b[start:r.pos] }
 
-// end returns where the last of what has been read ends.
-func (r *packetReader) end() int64 { return max(r.pos, r.tail, r.reach) }
-
 // take returns the next n bytes.
 func (r *packetReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = packetTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
+	return rest[:n]
 }
 
 // refuse reports that n bytes cannot be had.
 func (r *packetReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = packetMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = packetTooShort(name, r.pos, n, r.remaining())
-	}
+	r.fail(packetTooShort(name, r.pos, n, r.remaining()))
 }
-
-// skipTo steps over the padding before an offset from start.
-func (r *packetReader) skipTo(name string, start, offset int64) { r.take(name, offset-(r.pos-start)) }
 
 func (r *packetReader) prefixBE(name string) int64 {
 	return int64(binary.BigEndian.Uint32(packetSlot(r.take(name, 4), 0, 4)))
+}
+
+// blobBE reads a length, and returns as many bytes.
+func (r *packetReader) blobBE(name string) []byte {
+	return r.take(name, int64(binary.BigEndian.Uint32(packetSlot(r.take(name, 4), 0, 4))))
 }
 
 // claim checks a count from the data against the bytes that remain.
@@ -3813,9 +3492,38 @@ func (r *packetReader) window(name string, n int64, read func()) {
 	}
 	r.b, r.pos = outer[:start+n], start
 	if read(); r.err != nil {
-		r.err.(*packetError).short = false // more input would not help
+		r.err.(*packetError).bounded = true
 	}
 	r.b, r.pos = outer, start+n
+}
+
+// packetChoice is a variant's name in the schema, and the discriminator that selects it, which is
+// zero if it has none of its own.
+type packetChoice[T any] struct {
+	name string
+	tag  T
+}
+
+func packetKeyOf[T any](variants []packetChoice[T], which int) string {
+	if which < 0 || which >= len(variants) {
+		which = 0
+	}
+	return variants[which].name
+}
+
+// packetVote puts the first variant that is set in which, and makes that negative at the second.
+func packetVote[V ~int](which *V, variant V, set bool) {
+	if set && *which == 0 {
+		*which = variant
+	} else if set {
+		*which = math.MinInt
+	}
+}
+
+// packetLoaded returns a copy of the active variant.
+func packetLoaded[V any, T interface{ Load() V }](variant T, _ bool) *V {
+	value := variant.Load()
+	return &value
 }
 
 // packetWriter appends an encoding to a buffer.
@@ -3856,9 +3564,9 @@ func (w *packetWriter) pad(name string, n int64) {
 // skipTo pads up to an offset from start.
 func (w *packetWriter) skipTo(name string, start, offset int64) { w.pad(name, offset-(w.here()-start)) }
 
-func (w *packetWriter) prefix(name string, order binary.AppendByteOrder, n int) {
-	w.between(name, n, 0, math.MaxUint32, "bytes or elements")
-	w.b = order.AppendUint32(w.b, uint32(n))
+func (w *packetWriter) prefixBE(name string, n int) {
+	w.atMost(name, n, math.MaxUint32, "bytes or elements")
+	w.b = binary.BigEndian.AppendUint32(w.b, uint32(n))
 }
 
 func (w *packetWriter) raw(b []byte) { w.b = append(w.b, b...) }
@@ -3870,11 +3578,8 @@ func (w *packetWriter) text(name, s string) {
 	w.b = append(w.b, s...)
 }
 
-// between checks a count or length against its limits.
-func (w *packetWriter) between(name string, n int, least, most int64, unit string) {
-	if int64(n) < least {
-		w.fail(packetErrorf(name, packetNowhere, "expected at least %d %s, found %d", least, unit, n))
-	} else if int64(n) > most {
+func (w *packetWriter) atMost(name string, n int, most int64, unit string) {
+	if int64(n) > most {
 		w.fail(packetErrorf(name, packetNowhere, "expected at most %d %s, found %d", most, unit, n))
 	}
 }
@@ -3921,12 +3626,6 @@ func (w *packetWriter) each(name string, n int, write func(i int)) {
 	}
 }
 
-// entries writes the n entries of a Record.
-func (w *packetWriter) entries(name string, n int, write func(i int, seen packetKeys)) {
-	seen := make(packetKeys, n)
-	w.each(name, n, func(i int) { write(i, seen) })
-}
-
 // measure returns the size of what write would append.
 func (w *packetWriter) measure(write func()) int64 {
 	saved := *w
@@ -3944,7 +3643,7 @@ func (w *packetWriter) window(name string, n int64, write func()) {
 	if w.final = ""; !w.measuring {
 		write()
 	}
-	w.between(name, len(w.b[start:]), 0, n, "bytes")
+	w.atMost(name, len(w.b[start:]), n, "bytes")
 	w.skipTo(name, start, n)
 	w.closeInput()
 	w.final, w.finalEnd = final, finalEnd

@@ -69,7 +69,7 @@ type Journal struct {
 // accessor can fail; Validate checks the contents.
 func AsJournal(b []byte) (v Journal, err error) {
 	r := journalReader{b: b}
-	v = r.readJournal("Journal")
+	r.readJournal(&v, "Journal")
 	if r.err != nil {
 		return Journal{}, r.err
 	}
@@ -122,25 +122,24 @@ func (v Journal) Load() JournalValue {
 	}
 }
 
-func (r *journalReader) readJournal(name string) (v Journal) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *journalReader) readJournal(v *Journal, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	var checksumFrom int64
 	checksumFrom = r.pos
-	r.take("header", 40)
+	r.take("header", JournalHeaderSize)
 	headerEntryCount := (*JournalHeader)(journalSlot(v.b, 0, 40)).EntryCount()
 	headerDataSize := (*JournalHeader)(journalSlot(v.b, 0, 40)).DataSize()
-	v.entries = r.takeEach("entries", headerEntryCount, 24)
+	v.entries = r.takeEach("entries", headerEntryCount, JournalEntrySize)
 	v.data = r.take("data", headerDataSize)
 	v.checksumSpan = r.since(checksumFrom)
 	v.checksum = r.take("checksum", 4)
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *journalWriter) writeJournal(name string, v JournalValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	if v.Header.EntryCount == 0 {
 		v.Header.EntryCount = int64(len(v.Entries))
 	}
@@ -150,15 +149,16 @@ func (w *journalWriter) writeJournal(name string, v JournalValue) {
 	var checksumSum uint32
 	var checksumFrom int64
 	checksumFrom = w.here()
-	(*JournalHeader)(w.grow(40)).Store(v.Header)
+	(*JournalHeader)(w.grow(JournalHeaderSize)).Store(v.Header)
 	w.exactly("entries", len(v.Entries), v.Header.EntryCount, "elements")
 	for i := range v.Entries {
-		(*JournalEntry)(w.grow(24)).Store(v.Entries[i])
+		(*JournalEntry)(w.grow(JournalEntrySize)).Store(v.Entries[i])
 	}
 	w.exactly("data", len(v.Data), v.Header.DataSize, "bytes")
 	w.raw(v.Data)
 	checksumSum = journalCastagnoli(w.b[checksumFrom:])
 	binary.LittleEndian.PutUint32(w.grow(4), checksumSum)
+	w.leave(name, ok)
 }
 
 // AppendJournal appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -279,9 +279,7 @@ func (r *JournalHeader) SetDataSize(value int64) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *JournalHeader) Validate() error {
-	return nil
-}
+func (r *JournalHeader) Validate() error { return nil }
 
 // JournalHeaderValue is the fields of JournalHeader as plain Go values.
 type JournalHeaderValue struct {
@@ -421,9 +419,7 @@ func (r *JournalEntry) SetWitness(value int64) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *JournalEntry) Validate() error {
-	return nil
-}
+func (r *JournalEntry) Validate() error { return nil }
 
 // JournalEntryValue is the fields of JournalEntry as plain Go values.
 type JournalEntryValue struct {
@@ -553,16 +549,25 @@ const journalNowhere = -1 << 63
 
 // journalError says that bytes or a value do not fit the schema.
 type journalError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *journalError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != journalNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -571,28 +576,25 @@ func (e *journalError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *journalError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *journalError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func journalErrorf(path string, offset int64, format string, args ...any) error {
 	return &journalError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func journalTooShort(path string, offset, need, have int64) error {
-	return &journalError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
-}
-
-// journalMismatch reports a number or a string that is not as expected.
-func journalMismatch(path string, offset int64, expected string, found any) error {
-	if text, ok := found.(string); ok {
-		return journalErrorf(path, offset, "expected %s, found %.64q", expected, text)
-	}
-	return journalErrorf(path, offset, "expected %s, found %v", expected, found)
+	return &journalError{path: path, offset: offset, need: need, have: have}
 }
 
 // journalWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func journalWithin(err error, name string, offset int64) error {
-	e := err.(*journalError)
+	e, ok := err.(*journalError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}
@@ -621,22 +623,22 @@ func (s *journalStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *journalStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = journalWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
 
-// journalKeys is the keys of a Record so far.
-type journalKeys map[string]bool
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *journalStatus) blame(name string) { s.err = journalWithin(s.err, name, 0) }
 
 // journalReader steps through an input and checks its bounds. After an error it
 // yields nothing but empty slices and zeros.
 type journalReader struct {
 	journalStatus
-	b     []byte // the input, up to the end of the nearest length
-	pos   int64
-	tail  int64 // where the next data in the tail lies
-	reach int64 // the furthest end of data that lies out of line
+	b   []byte // the input, up to the end of the nearest length
+	pos int64
 }
 
 func (r *journalReader) remaining() int64 { return int64(len(r.b)) - r.pos }
@@ -645,28 +647,23 @@ func (r *journalReader) rest() []byte { return r.b[r.pos:] }
 
 func (r *journalReader) since(start int64) []byte { return r.b[start:r.pos] }
 
-// end returns where the last of what has been read ends.
-func (r *journalReader) end() int64 { return max(r.pos, r.tail, r.reach) }
-
 // take returns the next n bytes.
 func (r *journalReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = journalTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
+	return rest[:n]
 }
 
 // refuse reports that n bytes cannot be had.
 func (r *journalReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = journalMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = journalTooShort(name, r.pos, n, r.remaining())
-	}
+	r.fail(journalTooShort(name, r.pos, n, r.remaining()))
 }
 
 // claim checks a count from the data against the bytes that remain.
@@ -732,19 +729,4 @@ func (w *journalWriter) closeInput() {
 	if w.final != "" && w.here() > w.finalEnd {
 		w.fail(journalErrorf("", journalNowhere, "expected the input to end with %s, found %d more bytes", w.final, w.here()-w.finalEnd))
 	}
-}
-
-// each writes n elements.
-func (w *journalWriter) each(name string, n int, write func(i int)) {
-	for i := 0; i < n && w.err == nil; i++ {
-		if write(i); w.err != nil {
-			w.leave(journalElement(name, i), true)
-		}
-	}
-}
-
-// entries writes the n entries of a Record.
-func (w *journalWriter) entries(name string, n int, write func(i int, seen journalKeys)) {
-	seen := make(journalKeys, n)
-	w.each(name, n, func(i int) { write(i, seen) })
 }

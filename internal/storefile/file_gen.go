@@ -84,7 +84,7 @@ type File struct {
 // accessor can fail; Validate checks the contents.
 func AsFile(b []byte) (v File, err error) {
 	r := fileReader{b: b}
-	v = r.readFile("File")
+	r.readFile(&v, "File")
 	if r.err != nil {
 		return File{}, r.err
 	}
@@ -104,9 +104,7 @@ func (v File) Descriptor() *Descriptor { return (*Descriptor)(fileSlot(v.b, 64, 
 func (v File) KeySchema() []byte { return fileTrim(v.keySchema) }
 
 // SetKeySchema sets keySchema, unless the text is too long, has a zero byte or is not UTF-8.
-func (v File) SetKeySchema(value string) error {
-	return fileSetText("keySchema", v.keySchema, value)
-}
+func (v File) SetKeySchema(value string) error { return fileSetText("keySchema", v.keySchema, value) }
 
 // ValueSchema returns valueSchema, in place.
 func (v File) ValueSchema() []byte { return fileTrim(v.valueSchema) }
@@ -167,13 +165,12 @@ func (v File) Load() FileValue {
 	}
 }
 
-func (r *fileReader) readFile(name string) (v File) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *fileReader) readFile(v *File, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
-	r.take("header", 64)
+	r.take("header", HeaderSize)
 	headerStride := int64((*Header)(fileSlot(v.b, 0, 64)).Stride())
-	r.take("descriptor", 64)
+	r.take("descriptor", DescriptorSize)
 	descriptorKeySchemaSize := int64((*Descriptor)(fileSlot(v.b, 64, 128)).KeySchemaSize())
 	descriptorValueSchemaSize := int64((*Descriptor)(fileSlot(v.b, 64, 128)).ValueSchemaSize())
 	descriptorRowCount := (*Descriptor)(fileSlot(v.b, 64, 128)).RowCount()
@@ -181,15 +178,15 @@ func (r *fileReader) readFile(name string) (v File) {
 	v.keySchema = r.take("keySchema", descriptorKeySchemaSize)
 	v.valueSchema = r.take("valueSchema", descriptorValueSchemaSize)
 	r.align("rows", start, 64)
-	v.rows = r.takeEach("rows", descriptorRowCount, 8)
+	v.rows = r.takeEach("rows", descriptorRowCount, RowSize)
 	r.align("elements", start, 64)
 	v.elements = r.take("elements", r.checked("elements", r.calc.mul(descriptorElementCount, headerStride)))
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *fileWriter) writeFile(name string, v FileValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	if v.Descriptor.KeySchemaSize == 0 {
 		v.Descriptor.KeySchemaSize = int32(len(v.KeySchema))
 	}
@@ -200,8 +197,8 @@ func (w *fileWriter) writeFile(name string, v FileValue) {
 		v.Descriptor.RowCount = int64(len(v.Rows))
 	}
 	start := w.here()
-	(*Header)(w.grow(64)).store(w, "header", v.Header)
-	(*Descriptor)(w.grow(64)).Store(v.Descriptor)
+	(*Header)(w.grow(HeaderSize)).store(w, "header", v.Header)
+	(*Descriptor)(w.grow(DescriptorSize)).Store(v.Descriptor)
 	w.window("keySchema", int64(v.Descriptor.KeySchemaSize), func() {
 		w.zeroEnded("keySchema", v.KeySchema)
 	})
@@ -211,11 +208,12 @@ func (w *fileWriter) writeFile(name string, v FileValue) {
 	w.align("rows", start, 64)
 	w.exactly("rows", len(v.Rows), v.Descriptor.RowCount, "elements")
 	for i := range v.Rows {
-		(*Row)(w.grow(8)).Store(v.Rows[i])
+		(*Row)(w.grow(RowSize)).Store(v.Rows[i])
 	}
 	w.align("elements", start, 64)
 	w.exactly("elements", len(v.Elements), w.checked("elements", w.calc.mul(v.Descriptor.ElementCount, int64(v.Header.Stride))), "bytes")
 	w.raw(v.Elements)
+	w.leave(name, ok)
 }
 
 // AppendFile appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -391,13 +389,13 @@ func (r *Header) Zero() uint32 { return binary.LittleEndian.Uint32(r[60:64]) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (r *Header) Validate() error {
-	if found := r.Magic(); found != 1397574477 {
+	if found := r.Magic(); found != HeaderMagicConst {
 		return fileMismatch("magic", 0, "1397574477", found)
 	}
 	if want, found := fileCastagnoli(r[0:56]), binary.LittleEndian.Uint32(r[56:60]); found != want {
 		return fileErrorf("checksum", 56, "expected the checksum %#x, found %#x", want, found)
 	}
-	if found := r.Zero(); found != 0 {
+	if found := r.Zero(); found != HeaderZeroConst {
 		return fileMismatch("zero", 60, "0", found)
 	}
 	return nil
@@ -405,9 +403,9 @@ func (r *Header) Validate() error {
 
 // Seal writes the constants and computes the checksums.
 func (r *Header) Seal() {
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
 	binary.LittleEndian.PutUint32(r[56:60], fileCastagnoli(r[0:56]))
-	binary.LittleEndian.PutUint32(r[60:64], 0x0)
+	binary.LittleEndian.PutUint32(r[60:64], HeaderZeroConst)
 }
 
 // HeaderValue is the fields of Header as plain Go values.
@@ -446,7 +444,7 @@ func (r *Header) Load() HeaderValue {
 
 // Store replaces the record with v.
 func (r *Header) Store(v HeaderValue) {
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
 	binary.LittleEndian.PutUint32(r[4:8], uint32(v.Version))
 	binary.LittleEndian.PutUint32(r[8:12], uint32(v.Shape))
 	binary.LittleEndian.PutUint32(r[12:16], uint32(v.Flags))
@@ -457,7 +455,7 @@ func (r *Header) Store(v HeaderValue) {
 	binary.LittleEndian.PutUint64(r[40:48], uint64(v.Created))
 	binary.LittleEndian.PutUint64(r[48:56], uint64(v.Flushed))
 	binary.LittleEndian.PutUint32(r[56:60], fileCastagnoli(r[0:56]))
-	binary.LittleEndian.PutUint32(r[60:64], 0x0)
+	binary.LittleEndian.PutUint32(r[60:64], HeaderZeroConst)
 }
 
 // fileMirrorsHeader is set where HeaderValue has the bytes of Header, so that one copy converts
@@ -496,11 +494,11 @@ func (r *Header) StoreFrom(v *HeaderValue) {
 
 // store fills a record of zeros, and tells w if v breaks a rule of the schema.
 func (r *Header) store(w *fileWriter, name string, v HeaderValue) {
-	defer w.leave(name, w.err == nil)
-	if v.Magic != 0 && v.Magic != 1397574477 {
+	ok := w.err == nil
+	if v.Magic != 0 && v.Magic != HeaderMagicConst {
 		w.fail(fileMismatch("magic", fileNowhere, "1397574477", v.Magic))
 	}
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
 	binary.LittleEndian.PutUint32(r[4:8], uint32(v.Version))
 	binary.LittleEndian.PutUint32(r[8:12], uint32(v.Shape))
 	binary.LittleEndian.PutUint32(r[12:16], uint32(v.Flags))
@@ -514,14 +512,15 @@ func (r *Header) store(w *fileWriter, name string, v HeaderValue) {
 	if v.Zero != 0 {
 		w.fail(fileMismatch("zero", fileNowhere, "0", v.Zero))
 	}
-	binary.LittleEndian.PutUint32(r[60:64], 0x0)
+	binary.LittleEndian.PutUint32(r[60:64], HeaderZeroConst)
+	w.leave(name, ok)
 }
 
 // AppendHeader appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
 // and an error.
 func AppendHeader(dst []byte, v HeaderValue) ([]byte, error) {
 	w := &fileWriter{b: dst}
-	(*Header)(w.grow(64)).store(w, "Header", v)
+	(*Header)(w.grow(HeaderSize)).store(w, "Header", v)
 	return w.finish(dst)
 }
 
@@ -699,9 +698,7 @@ func (r *Descriptor) Validate() error {
 }
 
 // Seal writes the constants and computes the checksums.
-func (r *Descriptor) Seal() {
-	binary.LittleEndian.PutUint32(r[60:64], fileCastagnoli(r[0:60]))
-}
+func (r *Descriptor) Seal() { binary.LittleEndian.PutUint32(r[60:64], fileCastagnoli(r[0:60])) }
 
 // DescriptorValue is the fields of Descriptor as plain Go values.
 type DescriptorValue struct {
@@ -836,9 +833,7 @@ func (r *Row) SetStart(value int64) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Row) Validate() error {
-	return nil
-}
+func (r *Row) Validate() error { return nil }
 
 // RowValue is the fields of Row as plain Go values.
 type RowValue struct {
@@ -853,9 +848,7 @@ func (r *Row) Load() RowValue {
 }
 
 // Store replaces the record with v.
-func (r *Row) Store(v RowValue) {
-	binary.LittleEndian.PutUint64(r[0:8], uint64(v.Start))
-}
+func (r *Row) Store(v RowValue) { binary.LittleEndian.PutUint64(r[0:8], uint64(v.Start)) }
 
 // fileMirrorsRow is set where RowValue has the bytes of Row, so that one copy converts them.
 const fileMirrorsRow = fileNative && unsafe.Sizeof(RowValue{}) == RowSize
@@ -932,9 +925,7 @@ func (r *Slot) SetHash(value int64) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Slot) Validate() error {
-	return nil
-}
+func (r *Slot) Validate() error { return nil }
 
 // SlotValue is the fields of Slot as plain Go values.
 type SlotValue struct {
@@ -949,9 +940,7 @@ func (r *Slot) Load() SlotValue {
 }
 
 // Store replaces the record with v.
-func (r *Slot) Store(v SlotValue) {
-	binary.LittleEndian.PutUint64(r[0:8], uint64(v.Hash))
-}
+func (r *Slot) Store(v SlotValue) { binary.LittleEndian.PutUint64(r[0:8], uint64(v.Hash)) }
 
 // fileMirrorsSlot is set where SlotValue has the bytes of Slot, so that one copy converts them.
 const fileMirrorsSlot = fileNative && unsafe.Sizeof(SlotValue{}) == SlotSize
@@ -1081,16 +1070,25 @@ const fileNowhere = -1 << 63
 
 // fileError says that bytes or a value do not fit the schema.
 type fileError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *fileError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != fileNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -1099,14 +1097,16 @@ func (e *fileError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *fileError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *fileError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func fileErrorf(path string, offset int64, format string, args ...any) error {
 	return &fileError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func fileTooShort(path string, offset, need, have int64) error {
-	return &fileError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &fileError{path: path, offset: offset, need: need, have: have}
 }
 
 // fileMismatch reports a number or a string that is not as expected.
@@ -1118,9 +1118,12 @@ func fileMismatch(path string, offset int64, expected string, found any) error {
 }
 
 // fileWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func fileWithin(err error, name string, offset int64) error {
-	e := err.(*fileError)
+	e, ok := err.(*fileError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}
@@ -1149,20 +1152,23 @@ func (s *fileStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *fileStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = fileWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
+
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *fileStatus) blame(name string) { s.err = fileWithin(s.err, name, 0) }
 
 // fileReader steps through an input and checks its bounds. After an error it
 // yields nothing but empty slices and zeros.
 type fileReader struct {
 	fileStatus
-	calc  fileCalc // for expressions
-	b     []byte   // the input, up to the end of the nearest length
-	pos   int64
-	tail  int64 // where the next data in the tail lies
-	reach int64 // the furthest end of data that lies out of line
+	calc fileCalc // for expressions
+	b    []byte   // the input, up to the end of the nearest length
+	pos  int64
 }
 
 func (r *fileReader) remaining() int64 { return int64(len(r.b)) - r.pos }
@@ -1170,9 +1176,6 @@ func (r *fileReader) remaining() int64 { return int64(len(r.b)) - r.pos }
 func (r *fileReader) rest() []byte { return r.b[r.pos:] }
 
 func (r *fileReader) since(start int64) []byte { return r.b[start:r.pos] }
-
-// end returns where the last of what has been read ends.
-func (r *fileReader) end() int64 { return max(r.pos, r.tail, r.reach) }
 
 // checked returns the value of an expression, unless computing it failed.
 func (r *fileReader) checked(name string, x int64) int64 {
@@ -1184,27 +1187,22 @@ func (r *fileReader) checked(name string, x int64) int64 {
 
 // take returns the next n bytes.
 func (r *fileReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = fileTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
+	return rest[:n]
 }
 
 // refuse reports that n bytes cannot be had.
 func (r *fileReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = fileMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = fileTooShort(name, r.pos, n, r.remaining())
-	}
+	r.fail(fileTooShort(name, r.pos, n, r.remaining()))
 }
-
-// skipTo steps over the padding before an offset from start.
-func (r *fileReader) skipTo(name string, start, offset int64) { r.take(name, offset-(r.pos-start)) }
 
 // align steps over the padding before a multiple of n bytes from start.
 func (r *fileReader) align(name string, start, n int64) { r.take(name, (start-r.pos)&(n-1)) }
@@ -1232,19 +1230,6 @@ func (r *fileReader) takeEach(name string, count, stride int64) []byte {
 		return nil
 	}
 	return r.take(name, count*stride)
-}
-
-// window reads a value whose whole input is the next n bytes.
-func (r *fileReader) window(name string, n int64, read func()) {
-	outer, start := r.b, r.pos
-	if r.take(name, n); r.err != nil {
-		return
-	}
-	r.b, r.pos = outer[:start+n], start
-	if read(); r.err != nil {
-		r.err.(*fileError).short = false // more input would not help
-	}
-	r.b, r.pos = outer, start+n
 }
 
 // fileWriter appends an encoding to a buffer.
@@ -1308,11 +1293,8 @@ func (w *fileWriter) exactly(name string, n int, want int64, unit string) {
 	}
 }
 
-// between checks a count or length against its limits.
-func (w *fileWriter) between(name string, n int, least, most int64, unit string) {
-	if int64(n) < least {
-		w.fail(fileErrorf(name, fileNowhere, "expected at least %d %s, found %d", least, unit, n))
-	} else if int64(n) > most {
+func (w *fileWriter) atMost(name string, n int, most int64, unit string) {
+	if int64(n) > most {
 		w.fail(fileErrorf(name, fileNowhere, "expected at most %d %s, found %d", most, unit, n))
 	}
 }
@@ -1330,7 +1312,7 @@ func (w *fileWriter) window(name string, n int64, write func()) {
 	if w.final = ""; !w.measuring {
 		write()
 	}
-	w.between(name, len(w.b[start:]), 0, n, "bytes")
+	w.atMost(name, len(w.b[start:]), n, "bytes")
 	w.skipTo(name, start, n)
 	w.closeInput()
 	w.final, w.finalEnd = final, finalEnd

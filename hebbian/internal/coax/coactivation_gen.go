@@ -63,7 +63,7 @@ type CoActivation struct {
 // that no accessor can fail; Validate checks the contents.
 func AsCoActivation(b []byte) (v CoActivation, err error) {
 	r := coActivationReader{b: b}
-	v = r.readCoActivation("CoActivation")
+	r.readCoActivation(&v, "CoActivation")
 	if r.err != nil {
 		return CoActivation{}, r.err
 	}
@@ -110,9 +110,7 @@ func (v CoActivation) Validate() error {
 }
 
 // Seal writes the constants and computes the checksums.
-func (v CoActivation) Seal() {
-	v.Header().Seal()
-}
+func (v CoActivation) Seal() { v.Header().Seal() }
 
 // CoActivationValue is the fields of CoActivation as plain Go values.
 type CoActivationValue struct {
@@ -121,7 +119,7 @@ type CoActivationValue struct {
 	EdgeCapacity int32
 	Pairs        []PairSlotValue
 	Edges        []EdgeSlotValue
-	Metadata     *MetadataValue // present if *
+	Metadata     *MetadataValue // present if input remains
 }
 
 // Load returns a copy of every field.
@@ -136,27 +134,26 @@ func (v CoActivation) Load() CoActivationValue {
 	}
 }
 
-func (r *coActivationReader) readCoActivation(name string) (v CoActivation) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *coActivationReader) readCoActivation(v *CoActivation, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
-	r.take("header", 64)
+	r.take("header", HeaderSize)
 	r.take("pairCapacity", 4)
 	pairCapacity := int64(int32(binary.LittleEndian.Uint32(coActivationSlot(v.b, 64, 68))))
 	r.take("edgeCapacity", 4)
 	edgeCapacity := int64(int32(binary.LittleEndian.Uint32(coActivationSlot(v.b, 68, 72))))
-	v.pairs = r.takeEach("pairs", pairCapacity, 32)
+	v.pairs = r.takeEach("pairs", pairCapacity, PairSlotSize)
 	r.align("edges", start, 8)
-	v.edges = r.takeEach("edges", edgeCapacity, 40)
+	v.edges = r.takeEach("edges", edgeCapacity, EdgeSlotSize)
 	if v.hasMetadata = r.remaining() > 0; v.hasMetadata {
-		v.metadata = r.readMetadata("metadata")
+		r.readMetadata(&v.metadata, "metadata")
 	}
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *coActivationWriter) writeCoActivation(name string, v CoActivationValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	if v.PairCapacity == 0 {
 		v.PairCapacity = int32(len(v.Pairs))
 	}
@@ -164,22 +161,23 @@ func (w *coActivationWriter) writeCoActivation(name string, v CoActivationValue)
 		v.EdgeCapacity = int32(len(v.Edges))
 	}
 	start := w.here()
-	(*Header)(w.grow(64)).store(w, "header", v.Header)
+	(*Header)(w.grow(HeaderSize)).store(w, "header", v.Header)
 	binary.LittleEndian.PutUint32(w.grow(4), uint32(v.PairCapacity))
 	binary.LittleEndian.PutUint32(w.grow(4), uint32(v.EdgeCapacity))
 	w.exactly("pairs", len(v.Pairs), int64(v.PairCapacity), "elements")
 	for i := range v.Pairs {
-		(*PairSlot)(w.grow(32)).Store(v.Pairs[i])
+		(*PairSlot)(w.grow(PairSlotSize)).Store(v.Pairs[i])
 	}
 	w.align("edges", start, 8)
 	w.exactly("edges", len(v.Edges), int64(v.EdgeCapacity), "elements")
 	for i := range v.Edges {
-		(*EdgeSlot)(w.grow(40)).Store(v.Edges[i])
+		(*EdgeSlot)(w.grow(EdgeSlotSize)).Store(v.Edges[i])
 	}
 	if w.optional("metadata", v.Metadata != nil) {
 		value := coActivationOrZero(v.Metadata)
 		w.writeMetadata("metadata", value)
 	}
+	w.leave(name, ok)
 }
 
 // AppendCoActivation appends the encoding of v to dst. If v breaks a rule of the schema, it
@@ -208,14 +206,11 @@ const (
 	HeaderCRCOffset      = 56
 	HeaderUnusedOffset   = 60
 
-	HeaderMagicConst           = 1397574477
-	HeaderFlagsPersistentMask  = 0x1
-	HeaderFlagsPersistentShift = 0
-	HeaderFlagsEncryptedMask   = 0x2
-	HeaderFlagsEncryptedShift  = 1
-	HeaderFlagsDirtyMask       = 0x4
-	HeaderFlagsDirtyShift      = 2
-	HeaderLayoutConst          = 1129267544
+	HeaderMagicConst          = 1397574477
+	HeaderFlagsPersistentMask = 0x1
+	HeaderFlagsEncryptedMask  = 0x2
+	HeaderFlagsDirtyMask      = 0x4
+	HeaderLayoutConst         = 1129267544
 )
 
 // Header is a record, read and written in place. The 64 bytes that begin every Spector file.
@@ -282,36 +277,27 @@ func (r *Header) SetFlags(value uint32) {
 }
 
 // FlagsPersistent returns persistent from the bits of flags.
-func (r *Header) FlagsPersistent() bool {
-	return binary.LittleEndian.Uint32(r[12:16])&HeaderFlagsPersistentMask != 0
-}
+func (r *Header) FlagsPersistent() bool { return r.Flags()&HeaderFlagsPersistentMask != 0 }
 
 // SetFlagsPersistent sets persistent in the bits of flags.
 func (r *Header) SetFlagsPersistent(value bool) {
-	others := binary.LittleEndian.Uint32(r[12:16]) &^ HeaderFlagsPersistentMask
-	binary.LittleEndian.PutUint32(r[12:16], others|uint32(coActivationBit(value))<<HeaderFlagsPersistentShift&HeaderFlagsPersistentMask)
+	r.SetFlags(coActivationFlag(r.Flags(), HeaderFlagsPersistentMask, value))
 }
 
 // FlagsEncrypted returns encrypted from the bits of flags.
-func (r *Header) FlagsEncrypted() bool {
-	return binary.LittleEndian.Uint32(r[12:16])&HeaderFlagsEncryptedMask != 0
-}
+func (r *Header) FlagsEncrypted() bool { return r.Flags()&HeaderFlagsEncryptedMask != 0 }
 
 // SetFlagsEncrypted sets encrypted in the bits of flags.
 func (r *Header) SetFlagsEncrypted(value bool) {
-	others := binary.LittleEndian.Uint32(r[12:16]) &^ HeaderFlagsEncryptedMask
-	binary.LittleEndian.PutUint32(r[12:16], others|uint32(coActivationBit(value))<<HeaderFlagsEncryptedShift&HeaderFlagsEncryptedMask)
+	r.SetFlags(coActivationFlag(r.Flags(), HeaderFlagsEncryptedMask, value))
 }
 
 // FlagsDirty returns dirty from the bits of flags.
-func (r *Header) FlagsDirty() bool {
-	return binary.LittleEndian.Uint32(r[12:16])&HeaderFlagsDirtyMask != 0
-}
+func (r *Header) FlagsDirty() bool { return r.Flags()&HeaderFlagsDirtyMask != 0 }
 
 // SetFlagsDirty sets dirty in the bits of flags.
 func (r *Header) SetFlagsDirty(value bool) {
-	others := binary.LittleEndian.Uint32(r[12:16]) &^ HeaderFlagsDirtyMask
-	binary.LittleEndian.PutUint32(r[12:16], others|uint32(coActivationBit(value))<<HeaderFlagsDirtyShift&HeaderFlagsDirtyMask)
+	r.SetFlags(coActivationFlag(r.Flags(), HeaderFlagsDirtyMask, value))
 }
 
 // Capacity returns capacity. Bytes from the end of the header to the end of the edge table.
@@ -382,10 +368,10 @@ func (r *Header) CRC() uint32 { return binary.LittleEndian.Uint32(r[56:60]) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (r *Header) Validate() error {
-	if found := r.Magic(); found != 1397574477 {
+	if found := r.Magic(); found != HeaderMagicConst {
 		return coActivationMismatch("magic", 0, "1397574477", found)
 	}
-	if found := r.Layout(); found != 1129267544 {
+	if found := r.Layout(); found != HeaderLayoutConst {
 		return coActivationMismatch("layout", 36, "1129267544", found)
 	}
 	if want, found := coActivationCastagnoli(r[0:56]), binary.LittleEndian.Uint32(r[56:60]); found != want {
@@ -396,8 +382,8 @@ func (r *Header) Validate() error {
 
 // Seal writes the constants and computes the checksums.
 func (r *Header) Seal() {
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
-	binary.LittleEndian.PutUint32(r[36:40], 0x434f4158)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
+	binary.LittleEndian.PutUint32(r[36:40], HeaderLayoutConst)
 	binary.LittleEndian.PutUint32(r[56:60], coActivationCastagnoli(r[0:56]))
 }
 
@@ -437,14 +423,14 @@ func (r *Header) Load() HeaderValue {
 
 // Store replaces the record with v.
 func (r *Header) Store(v HeaderValue) {
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
 	binary.LittleEndian.PutUint32(r[4:8], uint32(v.Version))
 	binary.LittleEndian.PutUint32(r[8:12], uint32(v.Shape))
 	binary.LittleEndian.PutUint32(r[12:16], v.Flags)
 	binary.LittleEndian.PutUint64(r[16:24], uint64(v.Capacity))
 	binary.LittleEndian.PutUint64(r[24:32], uint64(v.Count))
 	binary.LittleEndian.PutUint32(r[32:36], uint32(v.Stride))
-	binary.LittleEndian.PutUint32(r[36:40], 0x434f4158)
+	binary.LittleEndian.PutUint32(r[36:40], HeaderLayoutConst)
 	binary.LittleEndian.PutUint64(r[40:48], uint64(v.Created))
 	binary.LittleEndian.PutUint64(r[48:56], uint64(v.Flushed))
 	binary.LittleEndian.PutUint32(r[56:60], coActivationCastagnoli(r[0:56]))
@@ -487,32 +473,33 @@ func (r *Header) StoreFrom(v *HeaderValue) {
 
 // store fills a record of zeros, and tells w if v breaks a rule of the schema.
 func (r *Header) store(w *coActivationWriter, name string, v HeaderValue) {
-	defer w.leave(name, w.err == nil)
-	if v.Magic != 0 && v.Magic != 1397574477 {
+	ok := w.err == nil
+	if v.Magic != 0 && v.Magic != HeaderMagicConst {
 		w.fail(coActivationMismatch("magic", coActivationNowhere, "1397574477", v.Magic))
 	}
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
 	binary.LittleEndian.PutUint32(r[4:8], uint32(v.Version))
 	binary.LittleEndian.PutUint32(r[8:12], uint32(v.Shape))
 	binary.LittleEndian.PutUint32(r[12:16], v.Flags)
 	binary.LittleEndian.PutUint64(r[16:24], uint64(v.Capacity))
 	binary.LittleEndian.PutUint64(r[24:32], uint64(v.Count))
 	binary.LittleEndian.PutUint32(r[32:36], uint32(v.Stride))
-	if v.Layout != 0 && v.Layout != 1129267544 {
+	if v.Layout != 0 && v.Layout != HeaderLayoutConst {
 		w.fail(coActivationMismatch("layout", coActivationNowhere, "1129267544", v.Layout))
 	}
-	binary.LittleEndian.PutUint32(r[36:40], 0x434f4158)
+	binary.LittleEndian.PutUint32(r[36:40], HeaderLayoutConst)
 	binary.LittleEndian.PutUint64(r[40:48], uint64(v.Created))
 	binary.LittleEndian.PutUint64(r[48:56], uint64(v.Flushed))
 	binary.LittleEndian.PutUint32(r[56:60], coActivationCastagnoli(r[0:56]))
 	binary.LittleEndian.PutUint32(r[60:64], v.Unused)
+	w.leave(name, ok)
 }
 
 // AppendHeader appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
 // and an error.
 func AppendHeader(dst []byte, v HeaderValue) ([]byte, error) {
 	w := &coActivationWriter{b: dst}
-	(*Header)(w.grow(64)).store(w, "Header", v)
+	(*Header)(w.grow(HeaderSize)).store(w, "Header", v)
 	return w.finish(dst)
 }
 
@@ -527,8 +514,7 @@ const (
 	PairSlotFlagsOffset  = 20
 	PairSlotUnusedOffset = 24
 
-	PairSlotFlagsOccupiedMask  = 0x1
-	PairSlotFlagsOccupiedShift = 0
+	PairSlotFlagsOccupiedMask = 0x1
 )
 
 // PairSlot is a record, read and written in place. How often two tags occurred together. A free
@@ -605,20 +591,15 @@ func (r *PairSlot) SetFlags(value uint32) {
 }
 
 // FlagsOccupied returns occupied from the bits of flags.
-func (r *PairSlot) FlagsOccupied() bool {
-	return binary.LittleEndian.Uint32(r[20:24])&PairSlotFlagsOccupiedMask != 0
-}
+func (r *PairSlot) FlagsOccupied() bool { return r.Flags()&PairSlotFlagsOccupiedMask != 0 }
 
 // SetFlagsOccupied sets occupied in the bits of flags.
 func (r *PairSlot) SetFlagsOccupied(value bool) {
-	others := binary.LittleEndian.Uint32(r[20:24]) &^ PairSlotFlagsOccupiedMask
-	binary.LittleEndian.PutUint32(r[20:24], others|uint32(coActivationBit(value))<<PairSlotFlagsOccupiedShift&PairSlotFlagsOccupiedMask)
+	r.SetFlags(coActivationFlag(r.Flags(), PairSlotFlagsOccupiedMask, value))
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *PairSlot) Validate() error {
-	return nil
-}
+func (r *PairSlot) Validate() error { return nil }
 
 // PairSlotValue is the fields of PairSlot as plain Go values.
 type PairSlotValue struct {
@@ -696,8 +677,7 @@ const (
 	EdgeSlotActivationsOffset   = 32
 	EdgeSlotFlagsOffset         = 36
 
-	EdgeSlotFlagsOccupiedMask  = 0x1
-	EdgeSlotFlagsOccupiedShift = 0
+	EdgeSlotFlagsOccupiedMask = 0x1
 )
 
 // EdgeSlot is a record, read and written in place. How well one tag predicts another. A free slot
@@ -803,20 +783,15 @@ func (r *EdgeSlot) SetFlags(value uint32) {
 }
 
 // FlagsOccupied returns occupied from the bits of flags.
-func (r *EdgeSlot) FlagsOccupied() bool {
-	return binary.LittleEndian.Uint32(r[36:40])&EdgeSlotFlagsOccupiedMask != 0
-}
+func (r *EdgeSlot) FlagsOccupied() bool { return r.Flags()&EdgeSlotFlagsOccupiedMask != 0 }
 
 // SetFlagsOccupied sets occupied in the bits of flags.
 func (r *EdgeSlot) SetFlagsOccupied(value bool) {
-	others := binary.LittleEndian.Uint32(r[36:40]) &^ EdgeSlotFlagsOccupiedMask
-	binary.LittleEndian.PutUint32(r[36:40], others|uint32(coActivationBit(value))<<EdgeSlotFlagsOccupiedShift&EdgeSlotFlagsOccupiedMask)
+	r.SetFlags(coActivationFlag(r.Flags(), EdgeSlotFlagsOccupiedMask, value))
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *EdgeSlot) Validate() error {
-	return nil
-}
+func (r *EdgeSlot) Validate() error { return nil }
 
 // EdgeSlotValue is the fields of EdgeSlot as plain Go values.
 type EdgeSlotValue struct {
@@ -912,7 +887,7 @@ type Metadata struct {
 // no accessor can fail; Validate checks the contents.
 func AsMetadata(b []byte) (v Metadata, err error) {
 	r := coActivationReader{b: b}
-	v = r.readMetadata("Metadata")
+	r.readMetadata(&v, "Metadata")
 	if r.err != nil {
 		return Metadata{}, r.err
 	}
@@ -969,7 +944,7 @@ type MetadataValue struct {
 	EdgeCount int32
 	TagCount  int32
 	Tags      []TagEntryValue
-	Bandit    *[]BanditRecordValue // present if *
+	Bandit    *[]BanditRecordValue // present if input remains
 }
 
 // Load returns a copy of every field.
@@ -983,24 +958,23 @@ func (v Metadata) Load() MetadataValue {
 	}
 }
 
-func (r *coActivationReader) readMetadata(name string) (v Metadata) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *coActivationReader) readMetadata(v *Metadata, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("pairCount", 4)
 	r.take("edgeCount", 4)
 	r.take("tagCount", 4)
 	tagCount := int64(int32(binary.BigEndian.Uint32(coActivationSlot(v.b, 8, 12))))
-	v.tags = r.readMetadataTags("tags", tagCount)
+	r.readMetadataTags(&v.tags, "tags", tagCount)
 	if v.hasBandit = r.remaining() > 0; v.hasBandit {
-		v.bandit = r.takeEach("bandit", r.prefixBE("bandit"), 32)
+		v.bandit = r.takeEach("bandit", r.prefixBE("bandit"), BanditRecordSize)
 	}
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *coActivationWriter) writeMetadata(name string, v MetadataValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	if v.TagCount == 0 {
 		v.TagCount = int32(len(v.Tags))
 	}
@@ -1013,11 +987,12 @@ func (w *coActivationWriter) writeMetadata(name string, v MetadataValue) {
 	})
 	if w.optional("bandit", v.Bandit != nil) {
 		value := coActivationOrZero(v.Bandit)
-		w.prefix("bandit", binary.BigEndian, len(value))
+		w.prefixBE("bandit", len(value))
 		for i := range value {
-			(*BanditRecord)(w.grow(32)).Store(value[i])
+			(*BanditRecord)(w.grow(BanditRecordSize)).Store(value[i])
 		}
 	}
+	w.leave(name, ok)
 }
 
 // AppendMetadata appends the encoding of v to dst. If v breaks a rule of the schema, it returns
@@ -1031,9 +1006,8 @@ func AppendMetadata(dst []byte, v MetadataValue) ([]byte, error) {
 // MetadataTags is a list whose bounds have been checked. The tag dictionary, in no particular
 // order.
 type MetadataTags struct {
-	b   []byte
-	n   int64
-	src coActivationReader // at the first element
+	b []byte // the input from the first element
+	n int64
 }
 
 // Len returns the number of elements.
@@ -1042,9 +1016,10 @@ func (l MetadataTags) Len() int { return int(l.n) }
 // All yields the elements in order.
 func (l MetadataTags) All() iter.Seq2[int, TagEntry] {
 	return func(yield func(int, TagEntry) bool) {
-		r := l.src
+		r := coActivationReader{b: l.b}
 		for i := range l.n {
-			item := r.readTagEntry("")
+			var item TagEntry
+			r.readTagEntry(&item, "")
 			if r.err != nil || !yield(int(i), item) {
 				return
 			}
@@ -1054,9 +1029,10 @@ func (l MetadataTags) All() iter.Seq2[int, TagEntry] {
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (l MetadataTags) Validate() error {
-	r := l.src
+	r := coActivationReader{b: l.b}
 	for i := range l.n {
-		item := r.readTagEntry("")
+		var item TagEntry
+		r.readTagEntry(&item, "")
 		if err := item.Validate(); err != nil {
 			return coActivationWithin(err, coActivationElement("", i), coActivationDistance(l.b, item.b))
 		}
@@ -1073,10 +1049,11 @@ func (l MetadataTags) Load() (items []TagEntryValue) {
 	return items
 }
 
-func (r *coActivationReader) readMetadataTags(name string, n int64) (l MetadataTags) {
-	l.b, l.src = r.rest(), *r
-	l.n = r.repeatClaimed(name, n, 12, func() { r.readTagEntry("") })
-	return l
+func (r *coActivationReader) readMetadataTags(l *MetadataTags, name string, n int64) {
+	l.b = r.rest()
+	l.n = r.repeatClaimed(name, n, 12, func() {
+		r.readTagEntry(new(TagEntry), "")
+	})
 }
 
 // The layout of TagEntry, in bytes, and its constants.
@@ -1097,7 +1074,7 @@ type TagEntry struct {
 // no accessor can fail; Validate checks the contents.
 func AsTagEntry(b []byte) (v TagEntry, err error) {
 	r := coActivationReader{b: b}
-	v = r.readTagEntry("TagEntry")
+	r.readTagEntry(&v, "TagEntry")
 	if r.err != nil {
 		return TagEntry{}, r.err
 	}
@@ -1140,21 +1117,20 @@ func (v TagEntry) Load() TagEntryValue {
 	}
 }
 
-func (r *coActivationReader) readTagEntry(name string) (v TagEntry) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
-	v.b = r.rest()
+func (r *coActivationReader) readTagEntry(v *TagEntry, name string) {
+	start, ok := r.pos, r.err == nil
 	r.take("hash", 8)
-	v.nameField = r.take("name", r.prefixBE("name"))
+	v.nameField = r.blobBE("name")
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *coActivationWriter) writeTagEntry(name string, v TagEntryValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.BigEndian.PutUint64(w.grow(8), uint64(v.Hash))
-	w.prefix("name", binary.BigEndian, len(v.Name))
+	w.prefixBE("name", len(v.Name))
 	w.text("name", v.Name)
+	w.leave(name, ok)
 }
 
 // AppendTagEntry appends the encoding of v to dst. If v breaks a rule of the schema, it returns
@@ -1208,17 +1184,13 @@ func (BanditRecord) LayoutSchema() string {
 func (r *BanditRecord) Context() int64 { return int64(binary.BigEndian.Uint64(r[0:8])) }
 
 // SetContext sets context.
-func (r *BanditRecord) SetContext(value int64) {
-	binary.BigEndian.PutUint64(r[0:8], uint64(value))
-}
+func (r *BanditRecord) SetContext(value int64) { binary.BigEndian.PutUint64(r[0:8], uint64(value)) }
 
 // Profile returns profile. From 0 to 13.
 func (r *BanditRecord) Profile() uint8 { return r[8] }
 
 // SetProfile sets profile.
-func (r *BanditRecord) SetProfile(value uint8) {
-	r[8] = value
-}
+func (r *BanditRecord) SetProfile(value uint8) { r[8] = value }
 
 // Average returns average. Moving average of the signals, a positive one being 1.
 func (r *BanditRecord) Average() float32 {
@@ -1234,30 +1206,22 @@ func (r *BanditRecord) SetAverage(value float32) {
 func (r *BanditRecord) Signals() int32 { return int32(binary.BigEndian.Uint32(r[16:20])) }
 
 // SetSignals sets signals.
-func (r *BanditRecord) SetSignals(value int32) {
-	binary.BigEndian.PutUint32(r[16:20], uint32(value))
-}
+func (r *BanditRecord) SetSignals(value int32) { binary.BigEndian.PutUint32(r[16:20], uint32(value)) }
 
 // Positive returns positive. Number of positive signals.
 func (r *BanditRecord) Positive() int32 { return int32(binary.BigEndian.Uint32(r[20:24])) }
 
 // SetPositive sets positive.
-func (r *BanditRecord) SetPositive(value int32) {
-	binary.BigEndian.PutUint32(r[20:24], uint32(value))
-}
+func (r *BanditRecord) SetPositive(value int32) { binary.BigEndian.PutUint32(r[20:24], uint32(value)) }
 
 // Updated returns updated. Time of the latest signal, in Unix milliseconds.
 func (r *BanditRecord) Updated() int64 { return int64(binary.BigEndian.Uint64(r[24:32])) }
 
 // SetUpdated sets updated.
-func (r *BanditRecord) SetUpdated(value int64) {
-	binary.BigEndian.PutUint64(r[24:32], uint64(value))
-}
+func (r *BanditRecord) SetUpdated(value int64) { binary.BigEndian.PutUint64(r[24:32], uint64(value)) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *BanditRecord) Validate() error {
-	return nil
-}
+func (r *BanditRecord) Validate() error { return nil }
 
 // BanditRecordValue is the fields of BanditRecord as plain Go values.
 type BanditRecordValue struct {
@@ -1306,9 +1270,7 @@ func (r *BanditRecord) LoadInto(v *BanditRecordValue) {
 }
 
 // StoreFrom is r.Store(*v), and faster where v is not a local variable.
-func (r *BanditRecord) StoreFrom(v *BanditRecordValue) {
-	r.Store(*v)
-}
+func (r *BanditRecord) StoreFrom(v *BanditRecordValue) { r.Store(*v) }
 
 // AppendBanditRecord appends the encoding of v to dst. If v breaks a rule of the schema, it
 // returns dst and an error.
@@ -1339,7 +1301,7 @@ type Checkpoint struct {
 // no accessor can fail; Validate checks the contents.
 func AsCheckpoint(b []byte) (v Checkpoint, err error) {
 	r := coActivationReader{b: b}
-	v = r.readCheckpoint("Checkpoint")
+	r.readCheckpoint(&v, "Checkpoint")
 	if r.err != nil {
 		return Checkpoint{}, r.err
 	}
@@ -1407,24 +1369,23 @@ func (v Checkpoint) Load() CheckpointValue {
 	}
 }
 
-func (r *coActivationReader) readCheckpoint(name string) (v Checkpoint) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
-	v.b = r.rest()
+func (r *coActivationReader) readCheckpoint(v *Checkpoint, name string) {
+	start, ok := r.pos, r.err == nil
 	r.take("magic", 4)
 	r.take("version", 4)
 	r.take("highWaterMark", 8)
-	v.metadata = r.readMetadata("metadata")
+	r.readMetadata(&v.metadata, "metadata")
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *coActivationWriter) writeCheckpoint(name string, v CheckpointValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	binary.LittleEndian.PutUint32(w.grow(4), v.Magic)
 	binary.LittleEndian.PutUint32(w.grow(4), uint32(v.Version))
 	binary.LittleEndian.PutUint64(w.grow(8), uint64(v.HighWaterMark))
 	w.writeMetadata("metadata", v.Metadata)
+	w.leave(name, ok)
 }
 
 // AppendCheckpoint appends the encoding of v to dst. If v breaks a rule of the schema, it returns
@@ -1458,12 +1419,12 @@ func coActivationSlot(b []byte, start, end int64) []byte {
 // input, with their capacity left alone.
 func coActivationDistance(a, b []byte) int64 { return int64(cap(a) - cap(b)) }
 
-// coActivationBit returns 1 for true and 0 for false.
-func coActivationBit(b bool) int64 {
-	if b {
-		return 1
+// coActivationFlag returns word with the bits of mask set or cleared.
+func coActivationFlag[T uint8 | uint16 | uint32 | uint64](word, mask T, set bool) T {
+	if set {
+		return word | mask
 	}
-	return 0
+	return word &^ mask
 }
 
 // coActivationIf returns a pointer to v if it is present, and else nil.
@@ -1538,16 +1499,25 @@ const coActivationNowhere = -1 << 63
 
 // coActivationError says that bytes or a value do not fit the schema.
 type coActivationError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *coActivationError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != coActivationNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -1556,14 +1526,16 @@ func (e *coActivationError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *coActivationError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *coActivationError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func coActivationErrorf(path string, offset int64, format string, args ...any) error {
 	return &coActivationError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func coActivationTooShort(path string, offset, need, have int64) error {
-	return &coActivationError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &coActivationError{path: path, offset: offset, need: need, have: have}
 }
 
 // coActivationMismatch reports a number or a string that is not as expected.
@@ -1575,9 +1547,12 @@ func coActivationMismatch(path string, offset int64, expected string, found any)
 }
 
 // coActivationWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func coActivationWithin(err error, name string, offset int64) error {
-	e := err.(*coActivationError)
+	e, ok := err.(*coActivationError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}
@@ -1606,19 +1581,22 @@ func (s *coActivationStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *coActivationStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = coActivationWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
+
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *coActivationStatus) blame(name string) { s.err = coActivationWithin(s.err, name, 0) }
 
 // coActivationReader steps through an input and checks its bounds. After an error it
 // yields nothing but empty slices and zeros.
 type coActivationReader struct {
 	coActivationStatus
-	b     []byte // the input, up to the end of the nearest length
-	pos   int64
-	tail  int64 // where the next data in the tail lies
-	reach int64 // the furthest end of data that lies out of line
+	b   []byte // the input, up to the end of the nearest length
+	pos int64
 }
 
 func (r *coActivationReader) remaining() int64 { return int64(len(r.b)) - r.pos }
@@ -1627,28 +1605,23 @@ func (r *coActivationReader) rest() []byte { return r.b[r.pos:] }
 
 func (r *coActivationReader) since(start int64) []byte { return r.b[start:r.pos] }
 
-// end returns where the last of what has been read ends.
-func (r *coActivationReader) end() int64 { return max(r.pos, r.tail, r.reach) }
-
 // take returns the next n bytes.
 func (r *coActivationReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = coActivationTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
+	return rest[:n]
 }
 
 // refuse reports that n bytes cannot be had.
 func (r *coActivationReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = coActivationMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = coActivationTooShort(name, r.pos, n, r.remaining())
-	}
+	r.fail(coActivationTooShort(name, r.pos, n, r.remaining()))
 }
 
 // align steps over the padding before a multiple of n bytes from start.
@@ -1656,6 +1629,11 @@ func (r *coActivationReader) align(name string, start, n int64) { r.take(name, (
 
 func (r *coActivationReader) prefixBE(name string) int64 {
 	return int64(binary.BigEndian.Uint32(coActivationSlot(r.take(name, 4), 0, 4)))
+}
+
+// blobBE reads a length, and returns as many bytes.
+func (r *coActivationReader) blobBE(name string) []byte {
+	return r.take(name, int64(binary.BigEndian.Uint32(coActivationSlot(r.take(name, 4), 0, 4))))
 }
 
 // claim checks a count from the data against the bytes that remain.
@@ -1687,7 +1665,7 @@ func (r *coActivationReader) takeEach(name string, count, stride int64) []byte {
 func (r *coActivationReader) repeat(name string, count int64, read func()) (done int64) {
 	for ; done < count && r.err == nil; done++ {
 		if read(); r.err != nil {
-			r.leave(coActivationElement(name, done), true)
+			r.blame(coActivationElement(name, done))
 			break
 		}
 	}
@@ -1746,9 +1724,9 @@ func (w *coActivationWriter) pad(name string, n int64) {
 // align pads up to a multiple of n bytes from start.
 func (w *coActivationWriter) align(name string, start, n int64) { w.pad(name, (start-w.here())&(n-1)) }
 
-func (w *coActivationWriter) prefix(name string, order binary.AppendByteOrder, n int) {
-	w.between(name, n, 0, math.MaxUint32, "bytes or elements")
-	w.b = order.AppendUint32(w.b, uint32(n))
+func (w *coActivationWriter) prefixBE(name string, n int) {
+	w.atMost(name, n, math.MaxUint32, "bytes or elements")
+	w.b = binary.BigEndian.AppendUint32(w.b, uint32(n))
 }
 
 func (w *coActivationWriter) text(name, s string) {
@@ -1765,11 +1743,8 @@ func (w *coActivationWriter) exactly(name string, n int, want int64, unit string
 	}
 }
 
-// between checks a count or length against its limits.
-func (w *coActivationWriter) between(name string, n int, least, most int64, unit string) {
-	if int64(n) < least {
-		w.fail(coActivationErrorf(name, coActivationNowhere, "expected at least %d %s, found %d", least, unit, n))
-	} else if int64(n) > most {
+func (w *coActivationWriter) atMost(name string, n int, most int64, unit string) {
+	if int64(n) > most {
 		w.fail(coActivationErrorf(name, coActivationNowhere, "expected at most %d %s, found %d", most, unit, n))
 	}
 }
@@ -1800,7 +1775,7 @@ func (w *coActivationWriter) closeInput() {
 func (w *coActivationWriter) each(name string, n int, write func(i int)) {
 	for i := 0; i < n && w.err == nil; i++ {
 		if write(i); w.err != nil {
-			w.leave(coActivationElement(name, i), true)
+			w.blame(coActivationElement(name, i))
 		}
 	}
 }

@@ -57,7 +57,7 @@ type Hebbian struct {
 // accessor can fail; Validate checks the contents.
 func AsHebbian(b []byte) (v Hebbian, err error) {
 	r := hebbianReader{b: b}
-	v = r.readHebbian("Hebbian")
+	r.readHebbian(&v, "Hebbian")
 	if r.err != nil {
 		return Hebbian{}, r.err
 	}
@@ -89,9 +89,7 @@ func (v Hebbian) Validate() error {
 }
 
 // Seal writes the constants and computes the checksums.
-func (v Hebbian) Seal() {
-	v.Header().Seal()
-}
+func (v Hebbian) Seal() { v.Header().Seal() }
 
 // HebbianValue is the fields of Hebbian as plain Go values.
 type HebbianValue struct {
@@ -111,29 +109,28 @@ func (v Hebbian) Load() HebbianValue {
 	}
 }
 
-func (r *hebbianReader) readHebbian(name string) (v Hebbian) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *hebbianReader) readHebbian(v *Hebbian, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
-	r.take("header", 64)
+	r.take("header", HeaderSize)
 	headerCapacity := (*Header)(hebbianSlot(v.b, 0, 64)).Capacity()
 	headerCount := (*Header)(hebbianSlot(v.b, 0, 64)).Count()
-	r.take("subHeader", 16)
+	r.take("subHeader", SubHeaderSize)
 	v.offsets = r.takeEach("offsets", r.checked("offsets", r.calc.add(headerCapacity, 1)), 4)
 	r.align("edges", start, 4)
-	v.edges = r.takeEach("edges", headerCount, 12)
+	v.edges = r.takeEach("edges", headerCount, EdgeSize)
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *hebbianWriter) writeHebbian(name string, v HebbianValue) {
-	defer w.leave(name, w.err == nil)
+	ok := w.err == nil
 	if v.Header.Count == 0 {
 		v.Header.Count = int64(len(v.Edges))
 	}
 	start := w.here()
-	(*Header)(w.grow(64)).store(w, "header", v.Header)
-	(*SubHeader)(w.grow(16)).Store(v.SubHeader)
+	(*Header)(w.grow(HeaderSize)).store(w, "header", v.Header)
+	(*SubHeader)(w.grow(SubHeaderSize)).Store(v.SubHeader)
 	w.exactly("offsets", len(v.Offsets), w.checked("offsets", w.calc.add(v.Header.Capacity, 1)), "elements")
 	for i := range v.Offsets {
 		binary.LittleEndian.PutUint32(w.grow(4), uint32(v.Offsets[i]))
@@ -141,8 +138,9 @@ func (w *hebbianWriter) writeHebbian(name string, v HebbianValue) {
 	w.align("edges", start, 4)
 	w.exactly("edges", len(v.Edges), v.Header.Count, "elements")
 	for i := range v.Edges {
-		(*Edge)(w.grow(12)).Store(v.Edges[i])
+		(*Edge)(w.grow(EdgeSize)).Store(v.Edges[i])
 	}
+	w.leave(name, ok)
 }
 
 // AppendHebbian appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -171,14 +169,11 @@ const (
 	HeaderCRCOffset      = 56
 	HeaderUnusedOffset   = 60
 
-	HeaderMagicConst           = 1397574477
-	HeaderFlagsPersistentMask  = 0x1
-	HeaderFlagsPersistentShift = 0
-	HeaderFlagsEncryptedMask   = 0x2
-	HeaderFlagsEncryptedShift  = 1
-	HeaderFlagsDirtyMask       = 0x4
-	HeaderFlagsDirtyShift      = 2
-	HeaderLayoutConst          = 1212371794
+	HeaderMagicConst          = 1397574477
+	HeaderFlagsPersistentMask = 0x1
+	HeaderFlagsEncryptedMask  = 0x2
+	HeaderFlagsDirtyMask      = 0x4
+	HeaderLayoutConst         = 1212371794
 )
 
 // Header is a record, read and written in place. The 64 bytes that begin every Spector file.
@@ -245,36 +240,27 @@ func (r *Header) SetFlags(value uint32) {
 }
 
 // FlagsPersistent returns persistent from the bits of flags.
-func (r *Header) FlagsPersistent() bool {
-	return binary.LittleEndian.Uint32(r[12:16])&HeaderFlagsPersistentMask != 0
-}
+func (r *Header) FlagsPersistent() bool { return r.Flags()&HeaderFlagsPersistentMask != 0 }
 
 // SetFlagsPersistent sets persistent in the bits of flags.
 func (r *Header) SetFlagsPersistent(value bool) {
-	others := binary.LittleEndian.Uint32(r[12:16]) &^ HeaderFlagsPersistentMask
-	binary.LittleEndian.PutUint32(r[12:16], others|uint32(hebbianBit(value))<<HeaderFlagsPersistentShift&HeaderFlagsPersistentMask)
+	r.SetFlags(hebbianFlag(r.Flags(), HeaderFlagsPersistentMask, value))
 }
 
 // FlagsEncrypted returns encrypted from the bits of flags.
-func (r *Header) FlagsEncrypted() bool {
-	return binary.LittleEndian.Uint32(r[12:16])&HeaderFlagsEncryptedMask != 0
-}
+func (r *Header) FlagsEncrypted() bool { return r.Flags()&HeaderFlagsEncryptedMask != 0 }
 
 // SetFlagsEncrypted sets encrypted in the bits of flags.
 func (r *Header) SetFlagsEncrypted(value bool) {
-	others := binary.LittleEndian.Uint32(r[12:16]) &^ HeaderFlagsEncryptedMask
-	binary.LittleEndian.PutUint32(r[12:16], others|uint32(hebbianBit(value))<<HeaderFlagsEncryptedShift&HeaderFlagsEncryptedMask)
+	r.SetFlags(hebbianFlag(r.Flags(), HeaderFlagsEncryptedMask, value))
 }
 
 // FlagsDirty returns dirty from the bits of flags.
-func (r *Header) FlagsDirty() bool {
-	return binary.LittleEndian.Uint32(r[12:16])&HeaderFlagsDirtyMask != 0
-}
+func (r *Header) FlagsDirty() bool { return r.Flags()&HeaderFlagsDirtyMask != 0 }
 
 // SetFlagsDirty sets dirty in the bits of flags.
 func (r *Header) SetFlagsDirty(value bool) {
-	others := binary.LittleEndian.Uint32(r[12:16]) &^ HeaderFlagsDirtyMask
-	binary.LittleEndian.PutUint32(r[12:16], others|uint32(hebbianBit(value))<<HeaderFlagsDirtyShift&HeaderFlagsDirtyMask)
+	r.SetFlags(hebbianFlag(r.Flags(), HeaderFlagsDirtyMask, value))
 }
 
 // Capacity returns capacity. Number of nodes.
@@ -345,10 +331,10 @@ func (r *Header) CRC() uint32 { return binary.LittleEndian.Uint32(r[56:60]) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (r *Header) Validate() error {
-	if found := r.Magic(); found != 1397574477 {
+	if found := r.Magic(); found != HeaderMagicConst {
 		return hebbianMismatch("magic", 0, "1397574477", found)
 	}
-	if found := r.Layout(); found != 1212371794 {
+	if found := r.Layout(); found != HeaderLayoutConst {
 		return hebbianMismatch("layout", 36, "1212371794", found)
 	}
 	if want, found := hebbianCastagnoli(r[0:56]), binary.LittleEndian.Uint32(r[56:60]); found != want {
@@ -359,8 +345,8 @@ func (r *Header) Validate() error {
 
 // Seal writes the constants and computes the checksums.
 func (r *Header) Seal() {
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
-	binary.LittleEndian.PutUint32(r[36:40], 0x48435352)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
+	binary.LittleEndian.PutUint32(r[36:40], HeaderLayoutConst)
 	binary.LittleEndian.PutUint32(r[56:60], hebbianCastagnoli(r[0:56]))
 }
 
@@ -400,14 +386,14 @@ func (r *Header) Load() HeaderValue {
 
 // Store replaces the record with v.
 func (r *Header) Store(v HeaderValue) {
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
 	binary.LittleEndian.PutUint32(r[4:8], uint32(v.Version))
 	binary.LittleEndian.PutUint32(r[8:12], uint32(v.Shape))
 	binary.LittleEndian.PutUint32(r[12:16], v.Flags)
 	binary.LittleEndian.PutUint64(r[16:24], uint64(v.Capacity))
 	binary.LittleEndian.PutUint64(r[24:32], uint64(v.Count))
 	binary.LittleEndian.PutUint32(r[32:36], uint32(v.Stride))
-	binary.LittleEndian.PutUint32(r[36:40], 0x48435352)
+	binary.LittleEndian.PutUint32(r[36:40], HeaderLayoutConst)
 	binary.LittleEndian.PutUint64(r[40:48], uint64(v.Created))
 	binary.LittleEndian.PutUint64(r[48:56], uint64(v.Flushed))
 	binary.LittleEndian.PutUint32(r[56:60], hebbianCastagnoli(r[0:56]))
@@ -450,32 +436,33 @@ func (r *Header) StoreFrom(v *HeaderValue) {
 
 // store fills a record of zeros, and tells w if v breaks a rule of the schema.
 func (r *Header) store(w *hebbianWriter, name string, v HeaderValue) {
-	defer w.leave(name, w.err == nil)
-	if v.Magic != 0 && v.Magic != 1397574477 {
+	ok := w.err == nil
+	if v.Magic != 0 && v.Magic != HeaderMagicConst {
 		w.fail(hebbianMismatch("magic", hebbianNowhere, "1397574477", v.Magic))
 	}
-	binary.LittleEndian.PutUint32(r[0:4], 0x534d4b4d)
+	binary.LittleEndian.PutUint32(r[0:4], HeaderMagicConst)
 	binary.LittleEndian.PutUint32(r[4:8], uint32(v.Version))
 	binary.LittleEndian.PutUint32(r[8:12], uint32(v.Shape))
 	binary.LittleEndian.PutUint32(r[12:16], v.Flags)
 	binary.LittleEndian.PutUint64(r[16:24], uint64(v.Capacity))
 	binary.LittleEndian.PutUint64(r[24:32], uint64(v.Count))
 	binary.LittleEndian.PutUint32(r[32:36], uint32(v.Stride))
-	if v.Layout != 0 && v.Layout != 1212371794 {
+	if v.Layout != 0 && v.Layout != HeaderLayoutConst {
 		w.fail(hebbianMismatch("layout", hebbianNowhere, "1212371794", v.Layout))
 	}
-	binary.LittleEndian.PutUint32(r[36:40], 0x48435352)
+	binary.LittleEndian.PutUint32(r[36:40], HeaderLayoutConst)
 	binary.LittleEndian.PutUint64(r[40:48], uint64(v.Created))
 	binary.LittleEndian.PutUint64(r[48:56], uint64(v.Flushed))
 	binary.LittleEndian.PutUint32(r[56:60], hebbianCastagnoli(r[0:56]))
 	binary.LittleEndian.PutUint32(r[60:64], v.Unused)
+	w.leave(name, ok)
 }
 
 // AppendHeader appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
 // and an error.
 func AppendHeader(dst []byte, v HeaderValue) ([]byte, error) {
 	w := &hebbianWriter{b: dst}
-	(*Header)(w.grow(64)).store(w, "Header", v)
+	(*Header)(w.grow(HeaderSize)).store(w, "Header", v)
 	return w.finish(dst)
 }
 
@@ -538,9 +525,7 @@ func (r *SubHeader) SetCycle(value int32) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *SubHeader) Validate() error {
-	return nil
-}
+func (r *SubHeader) Validate() error { return nil }
 
 // SubHeaderValue is the fields of SubHeader as plain Go values.
 type SubHeaderValue struct {
@@ -717,22 +702,16 @@ func (r *Edge) SetLastCycle(value uint16) {
 func (r *Edge) Bridge() uint8 { return r[10] }
 
 // SetBridge sets bridge.
-func (r *Edge) SetBridge(value uint8) {
-	r[10] = value
-}
+func (r *Edge) SetBridge(value uint8) { r[10] = value }
 
 // Flags returns flags. No flag is defined.
 func (r *Edge) Flags() uint8 { return r[11] }
 
 // SetFlags sets flags.
-func (r *Edge) SetFlags(value uint8) {
-	r[11] = value
-}
+func (r *Edge) SetFlags(value uint8) { r[11] = value }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Edge) Validate() error {
-	return nil
-}
+func (r *Edge) Validate() error { return nil }
 
 // EdgeValue is the fields of Edge as plain Go values.
 type EdgeValue struct {
@@ -815,12 +794,12 @@ func hebbianSlot(b []byte, start, end int64) []byte {
 	return b[start:end:end]
 }
 
-// hebbianBit returns 1 for true and 0 for false.
-func hebbianBit(b bool) int64 {
-	if b {
-		return 1
+// hebbianFlag returns word with the bits of mask set or cleared.
+func hebbianFlag[T uint8 | uint16 | uint32 | uint64](word, mask T, set bool) T {
+	if set {
+		return word | mask
 	}
-	return 0
+	return word &^ mask
 }
 
 // hebbianLoadAll copies the values out of records.
@@ -876,16 +855,25 @@ const hebbianNowhere = -1 << 63
 
 // hebbianError says that bytes or a value do not fit the schema.
 type hebbianError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *hebbianError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != hebbianNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -894,14 +882,16 @@ func (e *hebbianError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *hebbianError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *hebbianError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func hebbianErrorf(path string, offset int64, format string, args ...any) error {
 	return &hebbianError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func hebbianTooShort(path string, offset, need, have int64) error {
-	return &hebbianError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &hebbianError{path: path, offset: offset, need: need, have: have}
 }
 
 // hebbianMismatch reports a number or a string that is not as expected.
@@ -913,9 +903,12 @@ func hebbianMismatch(path string, offset int64, expected string, found any) erro
 }
 
 // hebbianWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func hebbianWithin(err error, name string, offset int64) error {
-	e := err.(*hebbianError)
+	e, ok := err.(*hebbianError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}
@@ -944,20 +937,23 @@ func (s *hebbianStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *hebbianStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = hebbianWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
+
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *hebbianStatus) blame(name string) { s.err = hebbianWithin(s.err, name, 0) }
 
 // hebbianReader steps through an input and checks its bounds. After an error it
 // yields nothing but empty slices and zeros.
 type hebbianReader struct {
 	hebbianStatus
-	calc  hebbianCalc // for expressions
-	b     []byte      // the input, up to the end of the nearest length
-	pos   int64
-	tail  int64 // where the next data in the tail lies
-	reach int64 // the furthest end of data that lies out of line
+	calc hebbianCalc // for expressions
+	b    []byte      // the input, up to the end of the nearest length
+	pos  int64
 }
 
 func (r *hebbianReader) remaining() int64 { return int64(len(r.b)) - r.pos }
@@ -965,9 +961,6 @@ func (r *hebbianReader) remaining() int64 { return int64(len(r.b)) - r.pos }
 func (r *hebbianReader) rest() []byte { return r.b[r.pos:] }
 
 func (r *hebbianReader) since(start int64) []byte { return r.b[start:r.pos] }
-
-// end returns where the last of what has been read ends.
-func (r *hebbianReader) end() int64 { return max(r.pos, r.tail, r.reach) }
 
 // checked returns the value of an expression, unless computing it failed.
 func (r *hebbianReader) checked(name string, x int64) int64 {
@@ -979,23 +972,21 @@ func (r *hebbianReader) checked(name string, x int64) int64 {
 
 // take returns the next n bytes.
 func (r *hebbianReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = hebbianTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
+	return rest[:n]
 }
 
 // refuse reports that n bytes cannot be had.
 func (r *hebbianReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = hebbianMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = hebbianTooShort(name, r.pos, n, r.remaining())
-	}
+	r.fail(hebbianTooShort(name, r.pos, n, r.remaining()))
 }
 
 // align steps over the padding before a multiple of n bytes from start.

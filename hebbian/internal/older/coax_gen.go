@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 )
 
 // The layout of Coax, in bytes, and its constants.
@@ -49,7 +48,7 @@ type Coax struct {
 // accessor can fail; Validate checks the contents.
 func AsCoax(b []byte) (v Coax, err error) {
 	r := coaxReader{b: b}
-	v = r.readCoax("Coax")
+	r.readCoax(&v, "Coax")
 	if r.err != nil {
 		return Coax{}, r.err
 	}
@@ -114,16 +113,14 @@ func (v Coax) Body() []byte { return slices.Clip(v.body) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (v Coax) Validate() error {
-	if found := v.Magic(); string(found) != "COAX" {
-		return coaxMismatch("magic", 0, "\"COAX\"", string(found))
+	if found := v.Magic(); string(found) != CoaxMagicConst {
+		return coaxMismatch("magic", 0, `"COAX"`, string(found))
 	}
 	return nil
 }
 
 // Seal writes the constants and computes the checksums.
-func (v Coax) Seal() {
-	coaxOverwrite(coaxSlot(v.b, 0, 4), "COAX")
-}
+func (v Coax) Seal() { coaxOverwrite(coaxSlot(v.b, 0, 4), CoaxMagicConst) }
 
 // CoaxValue is the fields of Coax as plain Go values.
 type CoaxValue struct {
@@ -151,9 +148,8 @@ func (v Coax) Load() CoaxValue {
 	}
 }
 
-func (r *coaxReader) readCoax(name string) (v Coax) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
+func (r *coaxReader) readCoax(v *Coax, name string) {
+	start, ok := r.pos, r.err == nil
 	v.b = r.rest()
 	r.take("magic", 4)
 	r.take("version", 4)
@@ -167,15 +163,15 @@ func (r *coaxReader) readCoax(name string) (v Coax) {
 	}
 	v.body = r.take("body", r.remaining())
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *coaxWriter) writeCoax(name string, v CoaxValue) {
-	defer w.leave(name, w.err == nil)
-	if v.Magic != "" && v.Magic != "COAX" {
-		w.fail(coaxMismatch("magic", coaxNowhere, "\"COAX\"", v.Magic))
+	ok := w.err == nil
+	if v.Magic != "" && v.Magic != CoaxMagicConst {
+		w.fail(coaxMismatch("magic", coaxNowhere, `"COAX"`, v.Magic))
 	}
-	coaxOverwrite(w.grow(4), "COAX")
+	coaxOverwrite(w.grow(4), CoaxMagicConst)
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.Version))
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.PairCapacity))
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.EdgeCapacity))
@@ -187,6 +183,7 @@ func (w *coaxWriter) writeCoax(name string, v CoaxValue) {
 	}
 	w.raw(v.Body)
 	w.last("body")
+	w.leave(name, ok)
 }
 
 // AppendCoax appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -260,16 +257,25 @@ const coaxNowhere = -1 << 63
 
 // coaxError says that bytes or a value do not fit the schema.
 type coaxError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *coaxError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != coaxNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -278,14 +284,16 @@ func (e *coaxError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *coaxError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *coaxError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func coaxErrorf(path string, offset int64, format string, args ...any) error {
 	return &coaxError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func coaxTooShort(path string, offset, need, have int64) error {
-	return &coaxError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &coaxError{path: path, offset: offset, need: need, have: have}
 }
 
 // coaxMismatch reports a number or a string that is not as expected.
@@ -297,9 +305,12 @@ func coaxMismatch(path string, offset int64, expected string, found any) error {
 }
 
 // coaxWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func coaxWithin(err error, name string, offset int64) error {
-	e := err.(*coaxError)
+	e, ok := err.(*coaxError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}
@@ -323,19 +334,22 @@ func (s *coaxStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *coaxStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = coaxWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
+
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *coaxStatus) blame(name string) { s.err = coaxWithin(s.err, name, 0) }
 
 // coaxReader steps through an input and checks its bounds. After an error it
 // yields nothing but empty slices and zeros.
 type coaxReader struct {
 	coaxStatus
-	b     []byte // the input, up to the end of the nearest length
-	pos   int64
-	tail  int64 // where the next data in the tail lies
-	reach int64 // the furthest end of data that lies out of line
+	b   []byte // the input, up to the end of the nearest length
+	pos int64
 }
 
 func (r *coaxReader) remaining() int64 { return int64(len(r.b)) - r.pos }
@@ -344,28 +358,18 @@ func (r *coaxReader) rest() []byte { return r.b[r.pos:] }
 
 func (r *coaxReader) since(start int64) []byte { return r.b[start:r.pos] }
 
-// end returns where the last of what has been read ends.
-func (r *coaxReader) end() int64 { return max(r.pos, r.tail, r.reach) }
-
 // take returns the next n bytes.
 func (r *coaxReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = coaxTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
-}
-
-// refuse reports that n bytes cannot be had.
-func (r *coaxReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = coaxMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = coaxTooShort(name, r.pos, n, r.remaining())
-	}
+	return rest[:n]
 }
 
 // coaxWriter appends an encoding to a buffer.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 )
 
 // The layout of Hcsr, in bytes, and its constants.
@@ -37,7 +36,7 @@ type Hcsr struct {
 // accessor can fail; Validate checks the contents.
 func AsHcsr(b []byte) (v Hcsr, err error) {
 	r := hcsrReader{b: b}
-	v = r.readHcsr("Hcsr")
+	r.readHcsr(&v, "Hcsr")
 	if r.err != nil {
 		return Hcsr{}, r.err
 	}
@@ -54,17 +53,13 @@ func (v Hcsr) Magic() []byte { return hcsrTrim(hcsrSlot(v.b, 0, 4)) }
 func (v Hcsr) Version() int32 { return int32(binary.BigEndian.Uint32(hcsrSlot(v.b, 4, 8))) }
 
 // SetVersion sets version.
-func (v Hcsr) SetVersion(value int32) {
-	binary.BigEndian.PutUint32(hcsrSlot(v.b, 4, 8), uint32(value))
-}
+func (v Hcsr) SetVersion(value int32) { binary.BigEndian.PutUint32(hcsrSlot(v.b, 4, 8), uint32(value)) }
 
 // Nodes returns nodes.
 func (v Hcsr) Nodes() int32 { return int32(binary.BigEndian.Uint32(hcsrSlot(v.b, 8, 12))) }
 
 // SetNodes sets nodes.
-func (v Hcsr) SetNodes(value int32) {
-	binary.BigEndian.PutUint32(hcsrSlot(v.b, 8, 12), uint32(value))
-}
+func (v Hcsr) SetNodes(value int32) { binary.BigEndian.PutUint32(hcsrSlot(v.b, 8, 12), uint32(value)) }
 
 // EdgeCapacity returns edgeCapacity.
 func (v Hcsr) EdgeCapacity() int32 { return int32(binary.BigEndian.Uint32(hcsrSlot(v.b, 12, 16))) }
@@ -78,33 +73,27 @@ func (v Hcsr) SetEdgeCapacity(value int32) {
 func (v Hcsr) Edges() int32 { return int32(binary.BigEndian.Uint32(hcsrSlot(v.b, 16, 20))) }
 
 // SetEdges sets edges.
-func (v Hcsr) SetEdges(value int32) {
-	binary.BigEndian.PutUint32(hcsrSlot(v.b, 16, 20), uint32(value))
-}
+func (v Hcsr) SetEdges(value int32) { binary.BigEndian.PutUint32(hcsrSlot(v.b, 16, 20), uint32(value)) }
 
 // Cycle returns cycle.
 func (v Hcsr) Cycle() int32 { return int32(binary.BigEndian.Uint32(hcsrSlot(v.b, 20, 24))) }
 
 // SetCycle sets cycle.
-func (v Hcsr) SetCycle(value int32) {
-	binary.BigEndian.PutUint32(hcsrSlot(v.b, 20, 24), uint32(value))
-}
+func (v Hcsr) SetCycle(value int32) { binary.BigEndian.PutUint32(hcsrSlot(v.b, 20, 24), uint32(value)) }
 
 // Body returns body, in place. The offsets and edges as they are today.
 func (v Hcsr) Body() []byte { return slices.Clip(v.body) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (v Hcsr) Validate() error {
-	if found := v.Magic(); string(found) != "HCSR" {
-		return hcsrMismatch("magic", 0, "\"HCSR\"", string(found))
+	if found := v.Magic(); string(found) != HcsrMagicConst {
+		return hcsrMismatch("magic", 0, `"HCSR"`, string(found))
 	}
 	return nil
 }
 
 // Seal writes the constants and computes the checksums.
-func (v Hcsr) Seal() {
-	hcsrOverwrite(hcsrSlot(v.b, 0, 4), "HCSR")
-}
+func (v Hcsr) Seal() { hcsrOverwrite(hcsrSlot(v.b, 0, 4), HcsrMagicConst) }
 
 // HcsrValue is the fields of Hcsr as plain Go values.
 type HcsrValue struct {
@@ -130,10 +119,8 @@ func (v Hcsr) Load() HcsrValue {
 	}
 }
 
-func (r *hcsrReader) readHcsr(name string) (v Hcsr) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
-	v.b = r.rest()
+func (r *hcsrReader) readHcsr(v *Hcsr, name string) {
+	start, ok := r.pos, r.err == nil
 	r.take("magic", 4)
 	r.take("version", 4)
 	r.take("nodes", 4)
@@ -142,15 +129,15 @@ func (r *hcsrReader) readHcsr(name string) (v Hcsr) {
 	r.take("cycle", 4)
 	v.body = r.take("body", r.remaining())
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *hcsrWriter) writeHcsr(name string, v HcsrValue) {
-	defer w.leave(name, w.err == nil)
-	if v.Magic != "" && v.Magic != "HCSR" {
-		w.fail(hcsrMismatch("magic", hcsrNowhere, "\"HCSR\"", v.Magic))
+	ok := w.err == nil
+	if v.Magic != "" && v.Magic != HcsrMagicConst {
+		w.fail(hcsrMismatch("magic", hcsrNowhere, `"HCSR"`, v.Magic))
 	}
-	hcsrOverwrite(w.grow(4), "HCSR")
+	hcsrOverwrite(w.grow(4), HcsrMagicConst)
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.Version))
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.Nodes))
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.EdgeCapacity))
@@ -158,6 +145,7 @@ func (w *hcsrWriter) writeHcsr(name string, v HcsrValue) {
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.Cycle))
 	w.raw(v.Body)
 	w.last("body")
+	w.leave(name, ok)
 }
 
 // AppendHcsr appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -192,16 +180,25 @@ const hcsrNowhere = -1 << 63
 
 // hcsrError says that bytes or a value do not fit the schema.
 type hcsrError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *hcsrError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != hcsrNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -210,14 +207,16 @@ func (e *hcsrError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *hcsrError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *hcsrError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func hcsrErrorf(path string, offset int64, format string, args ...any) error {
 	return &hcsrError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func hcsrTooShort(path string, offset, need, have int64) error {
-	return &hcsrError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &hcsrError{path: path, offset: offset, need: need, have: have}
 }
 
 // hcsrMismatch reports a number or a string that is not as expected.
@@ -229,9 +228,12 @@ func hcsrMismatch(path string, offset int64, expected string, found any) error {
 }
 
 // hcsrWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func hcsrWithin(err error, name string, offset int64) error {
-	e := err.(*hcsrError)
+	e, ok := err.(*hcsrError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}
@@ -255,49 +257,40 @@ func (s *hcsrStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *hcsrStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = hcsrWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
+
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *hcsrStatus) blame(name string) { s.err = hcsrWithin(s.err, name, 0) }
 
 // hcsrReader steps through an input and checks its bounds. After an error it
 // yields nothing but empty slices and zeros.
 type hcsrReader struct {
 	hcsrStatus
-	b     []byte // the input, up to the end of the nearest length
-	pos   int64
-	tail  int64 // where the next data in the tail lies
-	reach int64 // the furthest end of data that lies out of line
+	b   []byte // the input, up to the end of the nearest length
+	pos int64
 }
 
 func (r *hcsrReader) remaining() int64 { return int64(len(r.b)) - r.pos }
 
-func (r *hcsrReader) rest() []byte { return r.b[r.pos:] }
-
 func (r *hcsrReader) since(start int64) []byte { return r.b[start:r.pos] }
-
-// end returns where the last of what has been read ends.
-func (r *hcsrReader) end() int64 { return max(r.pos, r.tail, r.reach) }
 
 // take returns the next n bytes.
 func (r *hcsrReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = hcsrTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
-}
-
-// refuse reports that n bytes cannot be had.
-func (r *hcsrReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = hcsrMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = hcsrTooShort(name, r.pos, n, r.remaining())
-	}
+	return rest[:n]
 }
 
 // hcsrWriter appends an encoding to a buffer.

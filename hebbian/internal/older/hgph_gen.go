@@ -38,7 +38,7 @@ type Hgph struct {
 // accessor can fail; Validate checks the contents.
 func AsHgph(b []byte) (v Hgph, err error) {
 	r := hgphReader{b: b}
-	v = r.readHgph("Hgph")
+	r.readHgph(&v, "Hgph")
 	if r.err != nil {
 		return Hgph{}, r.err
 	}
@@ -55,17 +55,13 @@ func (v Hgph) Magic() []byte { return hgphTrim(hgphSlot(v.b, 0, 4)) }
 func (v Hgph) Version() int32 { return int32(binary.BigEndian.Uint32(hgphSlot(v.b, 4, 8))) }
 
 // SetVersion sets version.
-func (v Hgph) SetVersion(value int32) {
-	binary.BigEndian.PutUint32(hgphSlot(v.b, 4, 8), uint32(value))
-}
+func (v Hgph) SetVersion(value int32) { binary.BigEndian.PutUint32(hgphSlot(v.b, 4, 8), uint32(value)) }
 
 // Nodes returns nodes.
 func (v Hgph) Nodes() int32 { return int32(binary.BigEndian.Uint32(hgphSlot(v.b, 8, 12))) }
 
 // SetNodes sets nodes.
-func (v Hgph) SetNodes(value int32) {
-	binary.BigEndian.PutUint32(hgphSlot(v.b, 8, 12), uint32(value))
-}
+func (v Hgph) SetNodes(value int32) { binary.BigEndian.PutUint32(hgphSlot(v.b, 8, 12), uint32(value)) }
 
 // MaxDegree returns maxDegree. The room in each row. In version 1, 0 stands for 20.
 func (v Hgph) MaxDegree() int32 { return int32(binary.BigEndian.Uint32(hgphSlot(v.b, 12, 16))) }
@@ -81,16 +77,14 @@ func (v Hgph) Rows() []byte { return slices.Clip(v.rows) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (v Hgph) Validate() error {
-	if found := v.Magic(); string(found) != "HGPH" {
-		return hgphMismatch("magic", 0, "\"HGPH\"", string(found))
+	if found := v.Magic(); string(found) != HgphMagicConst {
+		return hgphMismatch("magic", 0, `"HGPH"`, string(found))
 	}
 	return nil
 }
 
 // Seal writes the constants and computes the checksums.
-func (v Hgph) Seal() {
-	hgphOverwrite(hgphSlot(v.b, 0, 4), "HGPH")
-}
+func (v Hgph) Seal() { hgphOverwrite(hgphSlot(v.b, 0, 4), HgphMagicConst) }
 
 // HgphValue is the fields of Hgph as plain Go values.
 type HgphValue struct {
@@ -112,30 +106,29 @@ func (v Hgph) Load() HgphValue {
 	}
 }
 
-func (r *hgphReader) readHgph(name string) (v Hgph) {
-	defer r.leave(name, r.err == nil)
-	start := r.pos
-	v.b = r.rest()
+func (r *hgphReader) readHgph(v *Hgph, name string) {
+	start, ok := r.pos, r.err == nil
 	r.take("magic", 4)
 	r.take("version", 4)
 	r.take("nodes", 4)
 	r.take("maxDegree", 4)
 	v.rows = r.take("rows", r.remaining())
 	v.b = r.since(start)
-	return v
+	r.leave(name, ok)
 }
 
 func (w *hgphWriter) writeHgph(name string, v HgphValue) {
-	defer w.leave(name, w.err == nil)
-	if v.Magic != "" && v.Magic != "HGPH" {
-		w.fail(hgphMismatch("magic", hgphNowhere, "\"HGPH\"", v.Magic))
+	ok := w.err == nil
+	if v.Magic != "" && v.Magic != HgphMagicConst {
+		w.fail(hgphMismatch("magic", hgphNowhere, `"HGPH"`, v.Magic))
 	}
-	hgphOverwrite(w.grow(4), "HGPH")
+	hgphOverwrite(w.grow(4), HgphMagicConst)
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.Version))
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.Nodes))
 	binary.BigEndian.PutUint32(w.grow(4), uint32(v.MaxDegree))
 	w.raw(v.Rows)
 	w.last("rows")
+	w.leave(name, ok)
 }
 
 // AppendHgph appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
@@ -183,14 +176,10 @@ func (Degree1) LayoutSchema() string {
 func (r *Degree1) Degree() int32 { return int32(binary.BigEndian.Uint32(r[0:4])) }
 
 // SetDegree sets degree.
-func (r *Degree1) SetDegree(value int32) {
-	binary.BigEndian.PutUint32(r[0:4], uint32(value))
-}
+func (r *Degree1) SetDegree(value int32) { binary.BigEndian.PutUint32(r[0:4], uint32(value)) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Degree1) Validate() error {
-	return nil
-}
+func (r *Degree1) Validate() error { return nil }
 
 // Degree1Value is the fields of Degree1 as plain Go values.
 type Degree1Value struct {
@@ -205,19 +194,13 @@ func (r *Degree1) Load() Degree1Value {
 }
 
 // Store replaces the record with v.
-func (r *Degree1) Store(v Degree1Value) {
-	binary.BigEndian.PutUint32(r[0:4], uint32(v.Degree))
-}
+func (r *Degree1) Store(v Degree1Value) { binary.BigEndian.PutUint32(r[0:4], uint32(v.Degree)) }
 
 // LoadInto is *v = r.Load(), and faster where v is not a local variable.
-func (r *Degree1) LoadInto(v *Degree1Value) {
-	v.Degree = int32(binary.BigEndian.Uint32(r[0:4]))
-}
+func (r *Degree1) LoadInto(v *Degree1Value) { v.Degree = int32(binary.BigEndian.Uint32(r[0:4])) }
 
 // StoreFrom is r.Store(*v), and faster where v is not a local variable.
-func (r *Degree1) StoreFrom(v *Degree1Value) {
-	r.Store(*v)
-}
+func (r *Degree1) StoreFrom(v *Degree1Value) { r.Store(*v) }
 
 // AppendDegree1 appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
 // and an error.
@@ -273,9 +256,7 @@ func (r *Degree2) SetDegree(value int32) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Degree2) Validate() error {
-	return nil
-}
+func (r *Degree2) Validate() error { return nil }
 
 // Degree2Value is the fields of Degree2 as plain Go values.
 type Degree2Value struct {
@@ -290,9 +271,7 @@ func (r *Degree2) Load() Degree2Value {
 }
 
 // Store replaces the record with v.
-func (r *Degree2) Store(v Degree2Value) {
-	binary.LittleEndian.PutUint32(r[0:4], uint32(v.Degree))
-}
+func (r *Degree2) Store(v Degree2Value) { binary.LittleEndian.PutUint32(r[0:4], uint32(v.Degree)) }
 
 // hgphMirrorsDegree2 is set where Degree2Value has the bytes of Degree2, so that one copy converts
 // them.
@@ -361,22 +340,16 @@ func (Edge1) LayoutSchema() string {
 func (r *Edge1) Neighbor() int32 { return int32(binary.BigEndian.Uint32(r[0:4])) }
 
 // SetNeighbor sets neighbor.
-func (r *Edge1) SetNeighbor(value int32) {
-	binary.BigEndian.PutUint32(r[0:4], uint32(value))
-}
+func (r *Edge1) SetNeighbor(value int32) { binary.BigEndian.PutUint32(r[0:4], uint32(value)) }
 
 // Weight returns weight.
 func (r *Edge1) Weight() float32 { return math.Float32frombits(binary.BigEndian.Uint32(r[4:8])) }
 
 // SetWeight sets weight.
-func (r *Edge1) SetWeight(value float32) {
-	binary.BigEndian.PutUint32(r[4:8], math.Float32bits(value))
-}
+func (r *Edge1) SetWeight(value float32) { binary.BigEndian.PutUint32(r[4:8], math.Float32bits(value)) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Edge1) Validate() error {
-	return nil
-}
+func (r *Edge1) Validate() error { return nil }
 
 // Edge1Value is the fields of Edge1 as plain Go values.
 type Edge1Value struct {
@@ -405,9 +378,7 @@ func (r *Edge1) LoadInto(v *Edge1Value) {
 }
 
 // StoreFrom is r.Store(*v), and faster where v is not a local variable.
-func (r *Edge1) StoreFrom(v *Edge1Value) {
-	r.Store(*v)
-}
+func (r *Edge1) StoreFrom(v *Edge1Value) { r.Store(*v) }
 
 // AppendEdge1 appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
 // and an error.
@@ -452,16 +423,25 @@ const hgphNowhere = -1 << 63
 
 // hgphError says that bytes or a value do not fit the schema.
 type hgphError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *hgphError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != hgphNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -470,14 +450,16 @@ func (e *hgphError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *hgphError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *hgphError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func hgphErrorf(path string, offset int64, format string, args ...any) error {
 	return &hgphError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func hgphTooShort(path string, offset, need, have int64) error {
-	return &hgphError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &hgphError{path: path, offset: offset, need: need, have: have}
 }
 
 // hgphMismatch reports a number or a string that is not as expected.
@@ -489,9 +471,12 @@ func hgphMismatch(path string, offset int64, expected string, found any) error {
 }
 
 // hgphWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func hgphWithin(err error, name string, offset int64) error {
-	e := err.(*hgphError)
+	e, ok := err.(*hgphError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}
@@ -520,49 +505,40 @@ func (s *hgphStatus) fail(err error) {
 
 // leave puts a name on the path of an error, if all was well on entering it.
 func (s *hgphStatus) leave(name string, wasWell bool) {
-	if wasWell && s.err != nil {
-		s.err = hgphWithin(s.err, name, 0)
+	if s.err != nil && wasWell {
+		s.blame(name)
 	}
 }
+
+// blame is kept out of line so that leave can be inlined.
+//
+//go:noinline
+func (s *hgphStatus) blame(name string) { s.err = hgphWithin(s.err, name, 0) }
 
 // hgphReader steps through an input and checks its bounds. After an error it
 // yields nothing but empty slices and zeros.
 type hgphReader struct {
 	hgphStatus
-	b     []byte // the input, up to the end of the nearest length
-	pos   int64
-	tail  int64 // where the next data in the tail lies
-	reach int64 // the furthest end of data that lies out of line
+	b   []byte // the input, up to the end of the nearest length
+	pos int64
 }
 
 func (r *hgphReader) remaining() int64 { return int64(len(r.b)) - r.pos }
 
-func (r *hgphReader) rest() []byte { return r.b[r.pos:] }
-
 func (r *hgphReader) since(start int64) []byte { return r.b[start:r.pos] }
-
-// end returns where the last of what has been read ends.
-func (r *hgphReader) end() int64 { return max(r.pos, r.tail, r.reach) }
 
 // take returns the next n bytes.
 func (r *hgphReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = hgphTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
-}
-
-// refuse reports that n bytes cannot be had.
-func (r *hgphReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = hgphMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = hgphTooShort(name, r.pos, n, r.remaining())
-	}
+	return rest[:n]
 }
 
 // hgphWriter appends an encoding to a buffer.

@@ -117,18 +117,21 @@ func (g *generator) bitAccessors(t *layout.Type, f *layout.Field, run schema.Bit
 	if slices.Contains(methodNames, name) {
 		name += fieldSuffix
 	}
-	stem, raw := g.fieldStem(t, f)+pascal(gen.Split(run.Name)), g.getRaw(f.Type, p.bytes)
-	result, value, bits := rawType(f.Type), g.f("%s & %sMask >> %[2]sShift", raw, stem), "value"
+	stem, word := g.fieldStem(t, f)+pascal(gen.Split(run.Name)), g.getRaw(f.Type, p.bytes)
+	put := func(word string) { g.putRaw(f.Type, p.bytes, word) }
+	if f.If == nil && f.Type.Decl.Names == nil {
+		word = g.reach(g.self(t), t, f).value
+		put = func(word string) { g.p("%s.Set%s(%s)", g.self(t), g.fields[f].public, word) }
+	}
+	result, value := rawType(f.Type), g.f("%s & %sMask >> %[2]sShift", word, stem)
+	changed := g.f("%s &^ %sMask | value << %[2]sShift & %[2]sMask", word, stem)
 	if run.Width == 1 {
-		result, value, bits = "bool", g.f("%s & %sMask != 0", raw, stem), g.f("%s($Bit(value))", rawType(f.Type))
+		result, value, changed = "bool", g.f("%s & %sMask != 0", word, stem), g.f("$Flag(%s, %sMask, value)", word, stem)
 	}
 	g.doc(name, "returns", run.Name, "from the bits of", f.Name+returnsWhat(false, f))
 	g.getter(t, f, name, result, "", value)
 	if g.settable(t, f) {
 		g.doc("Set"+name, "sets", run.Name, "in the bits of", f.Name+setsWhat(f))
-		g.setter(t, f, name, result, func() {
-			g.p("others := %s &^ %sMask", raw, stem)
-			g.putRaw(f.Type, p.bytes, g.f("others | %s << %sShift & %[2]sMask", bits, stem))
-		})
+		g.setter(t, f, name, result, func() { put(changed) })
 	}
 }

@@ -1,6 +1,10 @@
 package golang
 
 import (
+	"bytes"
+	"cmp"
+	"strconv"
+
 	"github.com/offsetmap/offsetmap/internal/gen"
 	"github.com/offsetmap/offsetmap/internal/layout"
 	"github.com/offsetmap/offsetmap/internal/schema"
@@ -9,12 +13,15 @@ import (
 // constants declares the numbers that the schema alone gives for a struct or
 // union, and functions for those that need its counts.
 func (g *generator) constants(t *layout.Type) {
+	start := g.out.Len()
 	g.doc("The layout of", g.name(t)+", in bytes, and its constants.")
 	g.p("const (")
 	if t.Size != layout.Unknown {
 		g.p("%s = %d", g.claim(t, "", "Size"), t.Size)
 	}
-	g.p("%s = %d", g.claim(t, "", "Align"), t.Align)
+	if t.Size != layout.Unknown || g.isEntry(t) {
+		g.p("%s = %d", g.claim(t, "", "Align"), t.Align)
+	}
 	if id := t.Decl.LayoutID; id != schema.None {
 		g.p("%s = %#x", g.claim(t, "", "LayoutID"), id)
 	}
@@ -31,7 +38,9 @@ func (g *generator) constants(t *layout.Type) {
 	for _, f := range t.Fields {
 		g.fieldConstants(t, f)
 	}
-	g.p(")")
+	if g.p(")"); !bytes.Contains(g.out.Bytes()[start:], []byte(" = ")) {
+		g.out.Truncate(start)
+	}
 	if t.Kind == schema.Struct && t.Size == layout.Unknown && g.isEntry(t) {
 		g.planFuncs(t)
 	}
@@ -43,11 +52,30 @@ func (g *generator) fieldConstants(t *layout.Type, f *layout.Field) {
 		leaf = leaf.Elem
 	}
 	if value := leaf.Decl.Const; value != nil {
-		g.p("%s = %s", g.claimFor(t, f, "Const"), g.literal(leaf, *value))
+		name := g.claimFor(t, f, "Const")
+		g.p("%s = %s", name, g.literal(leaf, *value))
+		if leaf.Decl == f.Decl {
+			g.consts[f.Decl] = name
+		}
 	}
 	for _, run := range leaf.Decl.Bits {
 		name := pascal(gen.Split(run.Name))
 		g.p("%s = %#x", g.claimFor(t, f, name+"Mask"), run.Set(0, run.Max()))
-		g.p("%s = %d", g.claimFor(t, f, name+"Shift"), run.Shift)
+		if run.Width > 1 {
+			g.p("%s = %d", g.claimFor(t, f, name+"Shift"), run.Shift)
+		}
 	}
+}
+
+// size returns the n bytes of a flat value, by name if they are just those of a record.
+func (g *generator) size(t *layout.Type, n int64) string {
+	if t.Kind.HasFields() && t.Inner().Size == n {
+		return g.name(t) + "Size"
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// constant returns the const of a scalar or blob, by name if one field alone has it.
+func (g *generator) constant(t *layout.Type) string {
+	return cmp.Or(g.consts[t.Decl], g.literal(t, *t.Decl.Const))
 }

@@ -29,6 +29,7 @@ type generator struct {
 	typeNames map[any]string // by identity
 	fields    map[*layout.Field]fieldNames
 	refs      map[*layout.Ref]string
+	consts    map[*schema.Node]string
 	methods   map[*layout.Type]*gen.Scope
 	facts     map[*layout.Type]facts
 	implied   map[*layout.Field]bool // fields that writing fills in from others
@@ -42,7 +43,7 @@ func Generate(in gen.Input) ([]byte, error) {
 	g := &generator{
 		input: in, typeNames: map[any]string{}, fields: map[*layout.Field]fieldNames{},
 		refs: map[*layout.Ref]string{}, methods: map[*layout.Type]*gen.Scope{},
-		facts: map[*layout.Type]facts{}, implied: map[*layout.Field]bool{},
+		facts: map[*layout.Type]facts{}, implied: map[*layout.Field]bool{}, consts: map[*schema.Node]string{},
 	}
 	g.scope = gen.NewScope(&g.faults)
 	g.nameAll()

@@ -6,18 +6,22 @@ import (
 )
 
 // fillImplied prints the statements that fill in the fields of the value v that
-// are zero and follow from others: discriminators, counts and lengths.
+// are zero and follow from others: discriminators, counts and lengths. For a
+// union they also put its variant in the variable which.
 func (g *generator) fillImplied(t *layout.Type, in env) {
-	if u := t.Union; u != nil && (u.Source == layout.TagByte || u.Source == layout.TagProperty) {
-		g.fillTag(u, "v")
+	if u := t.Union; u != nil {
+		if g.p("which := v.variant()"); u.Source == layout.TagByte || u.Source == layout.TagProperty {
+			g.fillTag(t, "which")
+		}
 	}
 	if t.IsScope() {
 		g.implyByMembers(members(t), item{value: "v", in: in, checked: true})
 	}
 }
 
-func (g *generator) fillTag(u *layout.Union, value string) {
-	g.fill(u.Tag, "v", value+".variant().tag()", operandType(u.Tag, "string"))
+func (g *generator) fillTag(t *layout.Type, which string) {
+	tag := t.Union.Tag
+	g.fill(tag, "v", g.f("$Variants%s[%s].tag", g.name(t), which), operandType(tag, "string"))
 }
 
 func (g *generator) implyByMembers(fields []*layout.Field, holder item) {
@@ -57,7 +61,7 @@ func (g *generator) implyBy(t *layout.Type, it item) {
 	switch {
 	case t.Union != nil:
 		if t.Union.Source == layout.TagOuter {
-			g.fillTag(t.Union, it.value)
+			g.fillTag(t, it.value+".variant()")
 		}
 		g.implyByMembers(members(t), it)
 	case t.Elem == nil || !implies(t.Elem):

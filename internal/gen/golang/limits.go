@@ -2,7 +2,6 @@ package golang
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/offsetmap/offsetmap/internal/layout"
@@ -47,7 +46,7 @@ func asText(t *layout.Type, value string) string {
 
 // refuseIf prints a check that fails on a condition.
 func (g *generator) refuseIf(wrong, expected string, it item) {
-	g.p("if %s {\nw.fail($Mismatch(%s, $Nowhere, %q, %s))\n}", wrong, it.label, expected, it.value)
+	g.p("if %s {\nw.fail($Mismatch(%s, $Nowhere, %s, %s))\n}", wrong, it.label, quote(expected), it.value)
 }
 
 // checkConst lets through the const, and the zero value that stands for it.
@@ -59,16 +58,18 @@ func (g *generator) checkConst(t *layout.Type, it item) {
 		given = g.f("%s != (%s{})", it.value, g.valueType(t))
 	}
 	if want != zero {
-		given += g.f(" && %s != %s", text.value, want)
+		given += g.f(" && %s != %s", text.value, g.constant(t))
 	}
 	g.refuseIf(given, want, text)
 }
 
 func (g *generator) checkLength(t *layout.Type, it item, least, most int64) {
-	if most == schema.None {
-		most = math.MaxInt64
+	if least > 0 {
+		g.p("w.atLeast(%s, len(%s), %d, %q)", it.label, it.value, least, unitOf(t))
 	}
-	g.p("w.between(%s, len(%s), %d, %d, %q)", it.label, it.value, max(least, 0), most, unitOf(t))
+	if most != schema.None {
+		g.p("w.atMost(%s, len(%s), %d, %q)", it.label, it.value, most, unitOf(t))
+	}
 }
 
 func (g *generator) checkScalar(t *layout.Type, it item) {

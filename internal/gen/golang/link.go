@@ -31,10 +31,15 @@ var packages = []string{
 	"runtime", "slices", "strconv", "strings", "time", "unicode/utf8", "unsafe",
 }
 
+// cursors is the only variables on which these types' methods are called, which
+// tells a reader's method from a writer's of the same name.
+var cursors = map[string]string{"*xReader": "r", "*xWriter": "w"}
+
 // A helper is a declaration in _support.
 type helper struct {
-	name   string // without the prefix; for a method, that of its receiver
-	method string
+	name string // without the prefix; for a method, that of its receiver
+	// call is how code mentions the method, if it is not exported.
+	call   string
 	code   string
 	fields map[string]string // the line of each field of a struct
 }
@@ -63,11 +68,19 @@ func newHelper(decl ast.Decl, cut func(from, to token.Pos) string) (h helper) {
 		doc, h.name = decl.Doc, decl.Name.Name
 		if decl.Recv != nil {
 			receiver := decl.Recv.List[0].Type
-			h.name, h.method = strings.TrimPrefix(cut(receiver.Pos(), receiver.End()), "*"), h.name
+			if !token.IsExported(h.name) {
+				h.call = cursors[cut(receiver.Pos(), receiver.End())] + "." + h.name
+			}
+			h.name = strings.TrimPrefix(cut(receiver.Pos(), receiver.End()), "*")
 		}
 	case *ast.GenDecl:
 		doc = decl.Doc
-		h.name = strings.Fields(cut(decl.Specs[0].Pos(), decl.End()))[0]
+		switch spec := decl.Specs[0].(type) {
+		case *ast.TypeSpec:
+			h.name = spec.Name.Name
+		case *ast.ValueSpec:
+			h.name = spec.Names[0].Name
+		}
 		h.fields = fieldLines(decl, cut)
 	}
 	start := decl.Pos()
@@ -92,21 +105,25 @@ func fieldLines(decl ast.Decl, cut func(from, to token.Pos) string) map[string]s
 }
 
 // mentions is the identifiers in some code. A selector is there as ".name", and
-// what it selects from as "name.".
+// what it selects from as "from.", and both as "from.name".
 type mentions map[string]bool
 
 func (m mentions) scan(code string) {
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(code)), []byte(code), nil, 0)
-	last := ""
+	last, from, brackets := "", "", 0
 	for _, tok, text := s.Scan(); tok != token.EOF; _, tok, text = s.Scan() {
 		switch {
+		case tok == token.LBRACK:
+			last, brackets = "", brackets+1
+		case tok == token.RBRACK:
+			last, brackets = "", brackets-1
 		case tok == token.PERIOD:
-			m[last+"."], last = true, "."
-		case tok == token.COLON: // perhaps the key of a struct literal
+			m[last+"."], from, last = true, last, "."
+		case tok == token.COLON && brackets == 0: // perhaps the key of a struct literal
 			m["."+last], last = true, ""
 		case tok == token.IDENT && last == ".":
-			m["."+text], last = true, ""
+			m["."+text], m[from+"."+text], last = true, true, ""
 		case tok == token.IDENT:
 			m[text], last = true, text
 		default:
@@ -125,7 +142,7 @@ func link(code, prefix string) (linked string, imports []string) {
 	for before := -1; len(kept) > before; {
 		before = len(kept)
 		for i, h := range helpers() {
-			called := h.method == "" || token.IsExported(h.method) || used["."+h.method]
+			called := h.call == "" || used[h.call]
 			if _, have := kept[i]; !have && used[prefix+h.name] && called {
 				kept[i] = h
 				used.scan(rename(h.trimmed(nil)))

@@ -42,7 +42,10 @@ func (g *generator) list(t *layout.Type) {
 	name, isRecord := g.name(t), t.Kind == schema.Record
 	g.doc(name, "is a list whose bounds have been checked.", t.Decl.Description)
 	g.block("type "+name+" struct", func() {
-		g.p("b []byte\nn int64\nsrc $Reader // at the first element")
+		g.p("b []byte // the input from the first element\nn int64")
+		if t.Has(outOfLine) {
+			g.p("src $Reader")
+		}
 		g.refFields(innerRefs(t))
 	})
 	g.lenMethod(t, "int(l.n)")
@@ -60,7 +63,7 @@ func (g *generator) list(t *layout.Type) {
 	} else if t.Stride != layout.Unknown {
 		g.doc("At returns element i. It panics if i is out of range.")
 		g.block(g.method(t, "At(i int) %s", g.accessType(t.Elem)), func() {
-			g.p("$CheckIndex(i, l.n)\nr := l.src\nr.pos += int64(i) * %d", t.Stride)
+			g.p("$CheckIndex(i, l.n)\nr := %s\nr.pos += int64(i) * %d", g.resume(t), t.Stride)
 			g.p("var item %s", g.keptType(t.Elem))
 			g.read(t.Elem, "item", noLabel, g.inFields("l"))
 			g.p("return %s", g.keptPlace(t.Elem, "item", "").value)
@@ -95,7 +98,7 @@ func (g *generator) eachItem(t *layout.Type, uses itemParts, body func(item plac
 	if uses.index {
 		head = "for i := range l.n"
 	}
-	g.p("r := l.src")
+	g.p("r := %s", g.resume(t))
 	g.block(head, func() {
 		if uses.key {
 			key = "key"
@@ -116,7 +119,7 @@ func (g *generator) eachItem(t *layout.Type, uses itemParts, body func(item plac
 func (g *generator) readItem(t *layout.Type, key, target string, in env) {
 	padded := t.Kind == schema.Array && t.Stride != t.Elem.Size
 	if t.Kind == schema.Record {
-		g.keep(key, g.f("r.take(%s, %s)", noLabel, g.readPrefix(t, noLabel)))
+		g.keep(key, g.readBlob(t, noLabel))
 	} else if padded {
 		g.p("start := r.pos")
 	}
@@ -138,7 +141,9 @@ func (g *generator) readListMethod(t *layout.Type) {
 	g.p("")
 	parameters := join("l *"+g.name(t), "name string", count, g.parameters(innerRefs(t), "[]byte"))
 	g.block(g.f("func (r *$Reader) read%s(%s)", g.name(t), parameters), func() {
-		g.p("l.b, l.src = r.rest(), *r")
+		if g.p("l.b = r.rest()"); t.Has(outOfLine) {
+			g.p("l.src = *r")
+		}
 		g.keepRefs("l", innerRefs(t))
 		g.callback(g.f("l.n = r.%s, func()", repeat), func() { g.readItem(t, "", "", g.inLocals) })
 	})

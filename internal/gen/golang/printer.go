@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -14,7 +15,7 @@ const commentWidth = 96
 
 // A printer collects code, and leaves its indentation to go/format.
 type printer struct {
-	out    strings.Builder
+	out    bytes.Buffer
 	prefix string // of this file's helpers
 }
 
@@ -27,9 +28,14 @@ func (p *printer) f(format string, args ...any) string {
 func (p *printer) p(format string, args ...any) { p.out.WriteString(p.f(format, args...) + "\n") }
 
 // block prints a line with an opening brace, the body, and the closing brace.
+// A function of one statement takes one line, which gofmt breaks if it is long.
 func (p *printer) block(head string, body func()) {
 	p.p("%s {", head)
+	start := p.out.Len()
 	body()
+	if code := p.out.Bytes(); strings.HasPrefix(head, "func ") && bytes.Count(code[start:], []byte("\n")) == 1 {
+		code[start-1], code[len(code)-1] = ' ', ' '
+	}
 	p.p("}")
 }
 
@@ -67,6 +73,14 @@ func (p *printer) comment(sentences ...string) {
 // label returns the literal that names a field in error messages.
 func label(name string) string { return strconv.Quote(diag.Printable(name)) }
 
+// quote returns a literal for text that may have quotes of its own.
+func quote(text string) string {
+	if strings.Contains(text, `"`) {
+		return fmt.Sprintf("%#q", text)
+	}
+	return strconv.Quote(text)
+}
+
 // noLabel is the label of an element, which its array names.
 const noLabel = `""`
 
@@ -79,6 +93,14 @@ func join(pieces ...string) string {
 		}
 	}
 	return strings.Join(kept, ", ")
+}
+
+// bare returns an operand without the parentheses that only a selector needs.
+func bare(operand string) string {
+	if strings.HasPrefix(operand, "(*") && strings.IndexByte(operand, ')') == len(operand)-1 {
+		return operand[1 : len(operand)-1]
+	}
+	return operand
 }
 
 // loopIndex returns the variable of a loop that lies inside depth others.

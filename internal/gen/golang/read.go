@@ -10,7 +10,10 @@ func (g *generator) readMethod(t *layout.Type) {
 	g.p("")
 	parameters := join("v *"+g.name(t), "name string", g.parameters(innerRefs(t), "[]byte"))
 	g.block(g.f("func (r *$Reader) read%s(%s)", g.name(t), parameters), func() {
-		g.p("start, ok := r.pos, r.err == nil\nv.b = r.rest()")
+		g.p("start, ok := r.pos, r.err == nil")
+		if len(t.Refs) > 0 || t.Union != nil && t.Union.Source == layout.TagByte {
+			g.p("v.b = r.rest()")
+		}
 		g.readFields(t)
 		if t.Union != nil {
 			g.readVariant(t)
@@ -70,7 +73,11 @@ func (g *generator) readVariant(t *layout.Type) {
 		})
 		tag = g.operand(u.Tag, g.keptPlace(u.Tag.Type(), "tag", "").value)
 	}
-	g.p("v.which, v.src = %s, *r", g.pick(t, tag))
+	if t.Has(outOfLine) {
+		g.p("v.which, v.src = %s, *r", g.pick(t, tag))
+	} else {
+		g.p("v.which, v.src = %s, r.rest()", g.pick(t, tag))
+	}
 	g.keepRefs("v", variantRefs(t))
 	g.block("switch v.which", func() {
 		for _, v := range u.Variants {
@@ -88,13 +95,15 @@ func (g *generator) read(t *layout.Type, target, name string, in env) {
 	prefix := g.readPrefix(t, name)
 	switch {
 	case g.flat(t), t.Form == layout.Reservation && t.Kind.IsBlob():
-		g.keep(target, g.f("r.take(%s, %d)", name, t.Size))
+		g.keep(target, g.f("r.take(%s, %s)", name, g.size(t, t.Size)))
 	case t.Form == layout.Plain:
 		data("")
 	case t.Form == layout.Window:
 		g.callback(g.f("r.window(%s, %s, func()", name, g.readExtent(t, name, in)), func() { g.read(t.Elem, target, name, in) })
 	case t.Form == layout.Counted:
 		data(g.readExtent(t, name, in))
+	case t.Form == layout.Inline && t.Kind.IsBlob():
+		g.keep(target, g.readBlob(t, name))
 	case t.Form == layout.Inline:
 		data(prefix)
 	case t.Form == layout.Reservation:
@@ -111,10 +120,12 @@ func (g *generator) read(t *layout.Type, target, name string, in env) {
 }
 
 func (g *generator) readPrefix(t *layout.Type, name string) string {
-	if t.BigEndian {
-		return g.f("r.prefixBE(%s)", name)
-	}
-	return g.f("r.prefixLE(%s)", name)
+	return g.f("r.prefix%s(%s)", orderSuffix(t), name)
+}
+
+// readBlob returns the call that reads a length and as many bytes.
+func (g *generator) readBlob(t *layout.Type, name string) string {
+	return g.f("r.blob%s(%s)", orderSuffix(t), name)
 }
 
 // readExtent returns the count or length of a Counted value or a Window.
@@ -134,7 +145,7 @@ func (g *generator) restCount(t *layout.Type) string {
 	case t.Stride == layout.Unknown:
 		return ""
 	}
-	return g.f("r.fitting(%d)", t.Stride)
+	return g.f("r.fitting(%s)", g.size(t.Elem, t.Stride))
 }
 
 // readData is read for a value that is not flat, once the reader is at its data.
@@ -152,7 +163,7 @@ func (g *generator) readData(t *layout.Type, target, name, count string, in env)
 	case t.Count() != layout.Unknown:
 		g.keep(target, g.f("r.take(%s, %d)", name, t.Size))
 	default:
-		g.keep(target, g.f("r.takeEach(%s, %s, %d)", name, count, t.Stride))
+		g.keep(target, g.f("r.takeEach(%s, %s, %s)", name, count, g.size(t.Elem, t.Stride)))
 	}
 }
 

@@ -118,7 +118,7 @@ func (g *generator) put(t *layout.Type, b bytesAt, it item) {
 	}
 	switch {
 	case t.Decl.Const != nil:
-		g.putLiteral(t, b, *t.Decl.Const)
+		g.putConst(t, b)
 	case t.Kind.IsScalar():
 		g.putScalar(t, b, it.value)
 	case t.Kind.IsText():
@@ -129,9 +129,9 @@ func (g *generator) put(t *layout.Type, b bytesAt, it item) {
 		elem, i := it.element()
 		g.eachElement(t, it, func() { g.put(t.Elem, b.element(t, i), elem) })
 	case it.checked:
-		g.p("%s.store(w, %s, %s)", g.get(t, b), it.label, it.value)
+		g.p("%s.store(w, %s, %s)", g.get(t, b), it.label, bare(it.value))
 	default:
-		g.p("%s.Store(%s)", g.get(t, b), it.value)
+		g.p("%s.Store(%s)", g.get(t, b), bare(it.value))
 	}
 }
 

@@ -3,6 +3,7 @@ package golang
 import (
 	"github.com/offsetmap/offsetmap/internal/gen"
 	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
 )
 
 // wantVariant is what an error expects of a discriminator.
@@ -53,9 +54,13 @@ func (g *generator) asVariantMethod(t *layout.Type, v *layout.Variant) {
 			g.p("return %s, true", g.member("r", t, &v.Field).value)
 			return
 		}
-		g.p("if v.which != %s {\nreturn variant, false\n}\nr := v.src", g.variantConstant(t, v))
+		g.block("if v.which != "+g.variantConstant(t, v), func() { g.p("return variant, false") })
+		if g.flat(v.Type) && !t.Has(outOfLine) {
+			g.p("return %s, true", g.keptPlace(v.Type, "v.src", "").value)
+			return
+		}
 		found := "variant"
-		if g.direct(v.Type) {
+		if g.p("r := %s", g.resume(t)); g.direct(v.Type) {
 			found = "b"
 			g.p("var b []byte")
 		}
@@ -88,27 +93,24 @@ func (g *generator) variantType(t *layout.Type) {
 		}
 	}
 	g.p(")")
-	g.doc("String returns the variant's key in the schema.")
-	g.variantTable(t, "String() string", `"none"`, func(v *layout.Variant) string { return g.f("%q", v.Name) })
-	if u := t.Union; u.Source != layout.TagShared {
-		g.doc("tag returns the discriminator that selects the variant, or zero if it has none of its own.")
-		none := g.tagLiteral(u.Tag.Type(), layout.Variant{}.Value)
-		g.variantTable(t, "tag() "+operandType(u.Tag, "string"), none, func(v *layout.Variant) string {
-			return g.tagLiteral(u.Tag.Type(), v.Value)
-		})
-	}
+	g.variantTable(t)
 }
 
-// variantTable declares a method of a union's variant type that has a value for each.
-func (g *generator) variantTable(t *layout.Type, signature, otherwise string, value func(*layout.Variant) string) {
-	g.block(g.f("func (which %sVariant) %s", g.name(t), signature), func() {
-		g.block("switch which", func() {
-			for _, v := range t.Union.Variants {
-				g.p("case %s:\nreturn %s", g.variantConstant(t, v), value(v))
-			}
-		})
-		g.p("return %s", otherwise)
+// variantTable declares what is known of each variant by its constant.
+func (g *generator) variantTable(t *layout.Type) {
+	tag := t.Union.Tag
+	row := func(index, key string, value schema.Literal) {
+		g.p("%s: {%q, %s},", index, key, g.tagLiteral(tag.Type(), value))
+	}
+	g.p("")
+	g.block(g.f("var $Variants%s = [...]$Choice[%s]", g.name(t), operandType(tag, "string")), func() {
+		row("0", "none", schema.Literal{})
+		for _, v := range t.Union.Variants {
+			row(g.variantConstant(t, v), v.Name, v.Value)
+		}
 	})
+	g.doc("String returns the variant's key in the schema.")
+	g.p("func (which %sVariant) String() string { return $KeyOf($Variants%[1]s[:], int(which)) }", g.name(t))
 }
 
 func (g *generator) pickFunc(t *layout.Type) {
@@ -137,16 +139,16 @@ func (g *generator) pickFunc(t *layout.Type) {
 func (g *generator) whichMethod(t *layout.Type) {
 	g.doc("variant returns the variant that is set, or 0 unless exactly one is.")
 	g.block(g.f("func (v *%sValue) variant() (which %[1]sVariant)", g.name(t)), func() {
-		g.p("set := 0")
 		for _, v := range t.Union.Variants {
-			g.p("if v.%s != nil {\nwhich, set = %s, set+1\n}", g.fields[&v.Field].public, g.variantConstant(t, v))
+			g.p("$Vote(&which, %s, v.%s != nil)", g.variantConstant(t, v), g.fields[&v.Field].public)
 		}
-		g.p("if set != 1 {\nreturn 0\n}\nreturn which")
+		g.p("return max(which, 0)")
 	})
 }
 
 // encodeVariant prints the steps that check the union value v against its
 // discriminator, and has encode print those that write the variant.
+// They follow those of fillImplied.
 func (g *generator) encodeVariant(t *layout.Type, in env, encode func(v *layout.Variant, value string)) {
 	u := t.Union
 	check := func(tag string) {
@@ -154,13 +156,12 @@ func (g *generator) encodeVariant(t *layout.Type, in env, encode func(v *layout.
 			g.p(`w.fail($Mismatch(%s, $Nowhere, "a discriminator that selects "+which.String(), tag))`, noLabel)
 		})
 	}
-	g.p("which := v.variant()")
 	g.block("switch which", func() {
 		for _, v := range u.Variants {
 			g.p("case %s:", g.variantConstant(t, v))
 			value := "(*v." + g.fields[&v.Field].public + ")"
 			if u.Source == layout.TagShared {
-				g.p("variant := %s", value)
+				g.p("variant := %s", bare(value))
 				if value = "variant"; v != u.Other {
 					g.fill(v.Tag, value, g.literal(v.Tag.Type(), v.Value), g.valueType(v.Tag.Type()))
 				}

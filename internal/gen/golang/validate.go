@@ -13,6 +13,7 @@ func (g *generator) validateMethod(t *layout.Type) {
 		nested: func(p place) {
 			g.p("if err := %s.Validate(); err != nil {\nreturn $Within(err, %s, %s)\n}", p.value, p.label, p.offset)
 		},
+		last: func(p place) { g.p("return $Within(%s.Validate(), %s, %s)", p.value, p.label, p.offset) },
 		checksum: func(t *layout.Type, p place, computed string) {
 			g.p("if want, found := %s, %s; found != want {", computed, g.getRaw(t, p.bytes))
 			g.p("return $Errorf(%s, %s, \"expected the checksum %%#x, found %%#x\", want, found)\n}", p.label, p.offset)
@@ -57,15 +58,15 @@ func (g *generator) validateLeaf(t *layout.Type, p place) {
 	found, wrong, expected := p.value, "!utf8.Valid(found)", "UTF-8"
 	switch want := t.Decl.Const; {
 	case want != nil && t.Kind.IsBlob():
-		wrong, expected = "string(found) != "+g.literal(t, *want), g.literal(t, *want)
+		wrong, expected = "string(found) != "+g.constant(t), g.literal(t, *want)
 	case want != nil:
-		wrong, expected = "found != "+g.literal(t, *want), t.Decl.Describe(*want)
+		wrong, expected = "found != "+g.constant(t), t.Decl.Describe(*want)
 	case t.Kind == schema.Boolean:
 		found, wrong, expected = g.getRaw(t, p.bytes), "found > 1", "0 or 1"
 	case t.Kind == schema.Enum:
 		wrong, expected = g.pastEnum(t, "found")
 	}
-	g.p("if found := %s; %s {\nreturn $Mismatch(%s, %s, %q, %s)\n}", found, wrong, p.label, p.offset, expected, shown(t, "found"))
+	g.p("if found := %s; %s {\nreturn $Mismatch(%s, %s, %s, %s)\n}", found, wrong, p.label, p.offset, quote(expected), shown(t, "found"))
 }
 
 // shown returns a value for an error. Bytes are copied, or the input would have to be on the heap.
@@ -87,10 +88,12 @@ func (g *generator) sealMethod(t *layout.Type) {
 	if !g.has(t, sealed) {
 		return
 	}
+	seal := func(p place) { g.p("%s.Seal()", p.value) }
 	v := visitor{
 		wanted:   sealed,
-		leaf:     func(t *layout.Type, p place) { g.putLiteral(t, p.bytes, *t.Decl.Const) },
-		nested:   func(p place) { g.p("%s.Seal()", p.value) },
+		leaf:     func(t *layout.Type, p place) { g.putConst(t, p.bytes) },
+		nested:   seal,
+		last:     seal,
 		checksum: func(t *layout.Type, p place, computed string) { g.putRaw(t, p.bytes, computed) },
 	}
 	g.doc("Seal writes the constants and computes the checksums.")
@@ -101,6 +104,18 @@ func (g *generator) sealMethod(t *layout.Type) {
 		}
 		g.eachItem(t, itemParts{item: true}, func(item place) { g.visit(t.Elem, item, v) })
 	})
+}
+
+// putConst prints the statements that store the const of a flat scalar or blob.
+func (g *generator) putConst(t *layout.Type, b bytesAt) {
+	switch {
+	case t.Kind.IsBlob():
+		g.p("$Overwrite(%s, %s)", b, g.constant(t))
+	case t.Kind.IsUnsigned():
+		g.putRaw(t, b, g.constant(t))
+	default:
+		g.putLiteral(t, b, *t.Decl.Const)
+	}
 }
 
 // putLiteral prints the statements that store a value of the schema in a flat scalar or blob.

@@ -66,6 +66,8 @@ func valueNote(f *layout.Field) string {
 		return "// filled in on writing"
 	case f.Decl.Reserved:
 		return "// reserved"
+	case f.If.IsRest():
+		return "// present if input remains"
 	case f.If != nil:
 		return "// present if " + f.If.String()
 	}
@@ -115,8 +117,8 @@ func (g *generator) loadMethod(t *layout.Type) {
 			}
 		})
 		if t.Union != nil {
-			g.eachVariant(t, nil, func(v *layout.Variant) {
-				g.p("value.%s = $If(true, variant.Load())", g.fields[&v.Field].public)
+			g.eachVariant(t, t.Union.Variants, func(v *layout.Variant, as string) {
+				g.p("value.%s = $Loaded(%s)", g.fields[&v.Field].public, as)
 			})
 			g.p("return value")
 		}

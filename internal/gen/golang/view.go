@@ -17,7 +17,12 @@ func (g *generator) view(t *layout.Type) {
 			g.keptFields(f)
 		}
 		if t.Union != nil {
-			g.p("which %sVariant\nsrc $Reader // at the start of the variant", name)
+			g.p("which %sVariant", name)
+			if t.Has(outOfLine) {
+				g.p("src $Reader // at the start of the variant")
+			} else {
+				g.p("src []byte // the input from the start of the variant")
+			}
 			g.refFields(variantRefs(t))
 		}
 	})
@@ -26,6 +31,19 @@ func (g *generator) view(t *layout.Type) {
 	}
 	g.doc("Bytes returns the bytes that v takes, in place.")
 	g.p("%s { return slices.Clip(v.b) }", g.method(t, "Bytes() []byte"))
+}
+
+// resume returns a reader at the variant of a union or the first element of a
+// list. A copy of the reader that found it is kept only where the bytes from
+// there on will not do, since every word of a view slows its use.
+func (g *generator) resume(t *layout.Type) string {
+	switch {
+	case t.Has(outOfLine):
+		return g.self(t) + ".src"
+	case t.Union != nil:
+		return g.f("$Reader{b: v.src}")
+	}
+	return g.f("$Reader{b: l.b}")
 }
 
 func (g *generator) keptFields(f *layout.Field) {

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/offsetmap/offsetmap/internal/gen"
 	"github.com/offsetmap/offsetmap/internal/layout"
@@ -12,8 +13,10 @@ import (
 type visitor struct {
 	wanted facts
 	// leaf takes a scalar or a blob, and nested a value with the same method.
-	leaf     func(*layout.Type, place)
-	nested   func(place)
+	leaf   func(*layout.Type, place)
+	nested func(place)
+	// last is nested for a value after which nothing remains to be done.
+	last     func(place)
 	checksum func(t *layout.Type, p place, computed string)
 }
 
@@ -32,15 +35,20 @@ func (g *generator) visitParts(t *layout.Type, v visitor) {
 			}
 		})
 	}
-	if t.Union != nil {
-		g.eachVariant(t, func(variant *layout.Variant) bool { return !g.has(variant.Type, v.wanted) }, func(variant *layout.Variant) {
-			offset := fmt.Sprint(variant.Offset)
-			if variant.Offset == layout.Unknown {
-				offset = g.f("$Distance(v.b, v.src.rest())")
-			}
-			v.nested(place{value: "variant", label: label(variant.Name), offset: offset})
-		})
+	if t.Union == nil {
+		return
 	}
+	wanted := slices.DeleteFunc(slices.Clone(t.Union.Variants), func(each *layout.Variant) bool { return !g.has(each.Type, v.wanted) })
+	g.eachVariant(t, wanted, func(variant *layout.Variant, as string) {
+		offset := fmt.Sprint(variant.Offset)
+		if variant.Offset == layout.Unknown && t.Has(outOfLine) {
+			offset = g.f("$Distance(v.b, v.src.rest())")
+		} else if variant.Offset == layout.Unknown {
+			offset = g.f("$Distance(v.b, v.src)")
+		}
+		g.p("variant, _ := %s", as)
+		v.last(place{value: "variant", label: label(variant.Name), offset: offset})
+	})
 }
 
 // visit prints what is done to one value, in a loop for each array around it.
@@ -61,16 +69,16 @@ func (g *generator) visit(t *layout.Type, p place, v visitor) {
 	}
 }
 
-// eachVariant prints a switch on the receiver's variant, with a case for each
-// that is not skipped, in which it is the variable variant.
-func (g *generator) eachVariant(t *layout.Type, skip func(*layout.Variant) bool, body func(*layout.Variant)) {
+// eachVariant prints a switch on the receiver's variant, with a case for each of
+// those given. body gets the call that returns the variant.
+func (g *generator) eachVariant(t *layout.Type, variants []*layout.Variant, body func(v *layout.Variant, as string)) {
+	if len(variants) == 0 {
+		return
+	}
 	g.block(g.f("switch %s.Variant()", g.self(t)), func() {
-		for _, v := range t.Union.Variants {
-			if skip == nil || !skip(v) {
-				g.p("case %s:", g.variantConstant(t, v))
-				g.p("variant, _ := %s.As%s()", g.self(t), pascal(gen.FieldWords(&v.Field)))
-				body(v)
-			}
+		for _, v := range variants {
+			g.p("case %s:", g.variantConstant(t, v))
+			body(v, g.f("%s.As%s()", g.self(t), pascal(gen.FieldWords(&v.Field))))
 		}
 	})
 }

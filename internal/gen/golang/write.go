@@ -95,7 +95,7 @@ func (g *generator) writeFields(t *layout.Type, in env) {
 		},
 		handle: func(f *layout.Field) {
 			if f.Checksum != nil {
-				g.putRaw(f.Type, g.grown(f.Type.Size), g.fields[f].sum)
+				g.putRaw(f.Type, g.grown(f.Type), g.fields[f].sum)
 				return
 			}
 			value := "v." + g.fields[f].public
@@ -104,7 +104,7 @@ func (g *generator) writeFields(t *layout.Type, in env) {
 				value = "value"
 			}
 			if it := (item{value, label(f.Name), in, 0, true}); g.mayBeBlank(f) {
-				g.p("if reflect.ValueOf(%s).IsZero() {\n%s\n} else {", value, g.grown(f.Type.Size))
+				g.p("if reflect.ValueOf(%s).IsZero() {\n%s\n} else {", value, g.grown(f.Type))
 				g.write(f.Type, it)
 				g.p("}")
 			} else {
@@ -122,16 +122,16 @@ func isFillable(f *layout.Field) bool {
 	return f.Checksum != nil || f.Decl.Reserved || f.Type.Decl.Const != nil
 }
 
-// grown returns new bytes at the end of the writer w. They must be used just once.
-func (g *generator) grown(size int64) bytesAt { return whole(g.f("w.grow(%d)", size)) }
+// grown returns new bytes for a flat value at the end of the writer w. They must be used just once.
+func (g *generator) grown(t *layout.Type) bytesAt { return whole(g.f("w.grow(%s)", g.size(t, t.Size))) }
 
 // write prints the steps that append a value to the writer w.
 func (g *generator) write(t *layout.Type, it item) {
 	switch {
 	case g.flat(t) && (t.Kind != schema.Array || g.copiesWhole(t)):
-		g.put(t, g.grown(t.Size), it)
+		g.put(t, g.grown(t), it)
 	case t.Form == layout.Plain:
-		g.p("w.write%s(%s)", g.name(t), join(it.label, it.value, arguments(innerRefs(t), it.in)))
+		g.p("w.write%s(%s)", g.name(t), join(it.label, bare(it.value), arguments(innerRefs(t), it.in)))
 	case t.Form == layout.Window && t.Extent.IsRest():
 		g.write(t.Elem, it)
 	case t.Form == layout.Window:
@@ -151,7 +151,7 @@ func (g *generator) constOr(t *layout.Type, value string) string {
 	if t.Decl.Const == nil {
 		return value
 	}
-	return convert(g.literal(t, *t.Decl.Const), "string", g.valueType(t))
+	return convert(g.constant(t), "string", g.valueType(t))
 }
 
 func (g *generator) window(length string, it item, body func()) {
@@ -161,7 +161,7 @@ func (g *generator) window(length string, it item, body func()) {
 // writeSized prints the steps for a blob, array or Record, with whatever tells its size.
 func (g *generator) writeSized(t *layout.Type, it item) {
 	data := func() { g.writeData(t, it) }
-	prefix := func() { g.p("w.prefix(%s, %s, len(%s))", it.label, byteOrder(t), it.value) }
+	prefix := func() { g.p("w.prefix%s(%s, len(%s))", orderSuffix(t), it.label, it.value) }
 	switch {
 	case t.Extent.IsRest(), g.flat(t):
 		data()
@@ -196,7 +196,7 @@ func (g *generator) writeBounded(t *layout.Type, it item, data func()) {
 	if t.Kind == schema.Array {
 		size = g.f("int64(len(%s))*%d", it.value, t.Stride)
 	}
-	g.callback(g.f("w.inRegion(%s, %s, %s, %d, func()", it.label, byteOrder(t), size, max(t.ElemAlign, 1)), data)
+	g.callback(g.f("w.inRegion(%s, w.prefix%s, %s, %d, func()", it.label, orderSuffix(t), size, max(t.ElemAlign, 1)), data)
 }
 
 func (g *generator) writeData(t *layout.Type, it item) {
@@ -222,7 +222,7 @@ func (g *generator) writeData(t *layout.Type, it item) {
 func (g *generator) writeEntries(t *layout.Type, it item) {
 	entry, i := it.element()
 	g.callback(g.f("w.entries(%s, len(%s), func(%s int, seen $Keys)", it.label, it.value, i), func() {
-		g.p("w.key(seen, %s, %s.Key)", byteOrder(t), entry.value)
+		g.p("w.key(seen, w.prefix%s, %s.Key)", orderSuffix(t), entry.value)
 		g.write(t.Elem, entry.with(entry.value+".Value"))
 	})
 }

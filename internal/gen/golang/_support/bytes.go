@@ -44,6 +44,14 @@ func xBit(b bool) int64 {
 	return 0
 }
 
+// xFlag returns word with the bits of mask set or cleared.
+func xFlag[T uint8 | uint16 | uint32 | uint64](word, mask T, set bool) T {
+	if set {
+		return word | mask
+	}
+	return word &^ mask
+}
+
 // xIf returns a pointer to v if it is present, and else nil.
 func xIf[T any](present bool, v T) *T {
 	if !present {

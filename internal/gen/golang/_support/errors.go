@@ -12,16 +12,25 @@ const xNowhere = -1 << 63
 
 // xError says that bytes or a value do not fit the schema.
 type xError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *xError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != xNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -30,14 +39,16 @@ func (e *xError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *xError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *xError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func xErrorf(path string, offset int64, format string, args ...any) error {
 	return &xError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func xTooShort(path string, offset, need, have int64) error {
-	return &xError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &xError{path: path, offset: offset, need: need, have: have}
 }
 
 // xMismatch reports a number or a string that is not as expected.
@@ -49,9 +60,12 @@ func xMismatch(path string, offset int64, expected string, found any) error {
 }
 
 // xWithin makes an error inside a field, which starts at offset, one of the
-// value around it.
+// value around it. The error may be nil.
 func xWithin(err error, name string, offset int64) error {
-	e := err.(*xError)
+	e, ok := err.(*xError)
+	if !ok {
+		return nil
+	}
 	if name != "" && e.path != "" && e.path[0] != '[' {
 		name += "."
 	}

@@ -48,24 +48,20 @@ func (r *xReader) checked(name string, x int64) int64 {
 
 // take returns the next n bytes.
 func (r *xReader) take(name string, n int64) []byte {
-	if r.err != nil || uint64(n) > uint64(r.remaining()) {
-		r.refuse(name, n)
+	if r.err != nil {
+		return nil
+	}
+	rest := r.b[r.pos:]
+	if uint64(n) > uint64(len(rest)) {
+		r.err = xTooShort(name, r.pos, n, int64(len(rest)))
 		return nil
 	}
 	r.pos += n
-	return r.b[r.pos-n : r.pos]
+	return rest[:n]
 }
 
 // refuse reports that n bytes cannot be had.
-func (r *xReader) refuse(name string, n int64) {
-	switch {
-	case r.err != nil:
-	case n < 0:
-		r.err = xMismatch(name, r.pos, "a count, length or position that is not negative", n)
-	default:
-		r.err = xTooShort(name, r.pos, n, r.remaining())
-	}
-}
+func (r *xReader) refuse(name string, n int64) { r.fail(xTooShort(name, r.pos, n, r.remaining())) }
 
 // skipTo steps over the padding before an offset from start.
 func (r *xReader) skipTo(name string, start, offset int64) { r.take(name, offset-(r.pos-start)) }
@@ -79,6 +75,16 @@ func (r *xReader) prefixLE(name string) int64 {
 
 func (r *xReader) prefixBE(name string) int64 {
 	return int64(binary.BigEndian.Uint32(xSlot(r.take(name, 4), 0, 4)))
+}
+
+// blobLE reads a length, and returns as many bytes.
+func (r *xReader) blobLE(name string) []byte {
+	return r.take(name, int64(binary.LittleEndian.Uint32(xSlot(r.take(name, 4), 0, 4))))
+}
+
+// blobBE reads a length, and returns as many bytes.
+func (r *xReader) blobBE(name string) []byte {
+	return r.take(name, int64(binary.BigEndian.Uint32(xSlot(r.take(name, 4), 0, 4))))
 }
 
 // claim checks a count from the data against the bytes that remain.
@@ -159,7 +165,7 @@ func (r *xReader) window(name string, n int64, read func()) {
 	}
 	r.b, r.pos = outer[:start+n], start
 	if read(); r.err != nil {
-		r.err.(*xError).short = false // more input would not help
+		r.err.(*xError).bounded = true
 	}
 	r.b, r.pos = outer, start+n
 }

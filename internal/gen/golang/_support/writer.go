@@ -71,9 +71,14 @@ func (w *xWriter) skipTo(name string, start, offset int64) { w.pad(name, offset-
 // align pads up to a multiple of n bytes from start.
 func (w *xWriter) align(name string, start, n int64) { w.pad(name, (start-w.here())&(n-1)) }
 
-func (w *xWriter) prefix(name string, order binary.AppendByteOrder, n int) {
-	w.between(name, n, 0, math.MaxUint32, "bytes or elements")
-	w.b = order.AppendUint32(w.b, uint32(n))
+func (w *xWriter) prefixLE(name string, n int) {
+	w.atMost(name, n, math.MaxUint32, "bytes or elements")
+	w.b = binary.LittleEndian.AppendUint32(w.b, uint32(n))
+}
+
+func (w *xWriter) prefixBE(name string, n int) {
+	w.atMost(name, n, math.MaxUint32, "bytes or elements")
+	w.b = binary.BigEndian.AppendUint32(w.b, uint32(n))
 }
 
 func (w *xWriter) raw(b []byte) { w.b = append(w.b, b...) }
@@ -95,11 +100,14 @@ func (w *xWriter) exactly(name string, n int, want int64, unit string) {
 	}
 }
 
-// between checks a count or length against its limits.
-func (w *xWriter) between(name string, n int, least, most int64, unit string) {
+func (w *xWriter) atLeast(name string, n int, least int64, unit string) {
 	if int64(n) < least {
 		w.fail(xErrorf(name, xNowhere, "expected at least %d %s, found %d", least, unit, n))
-	} else if int64(n) > most {
+	}
+}
+
+func (w *xWriter) atMost(name string, n int, most int64, unit string) {
+	if int64(n) > most {
 		w.fail(xErrorf(name, xNowhere, "expected at most %d %s, found %d", most, unit, n))
 	}
 }
@@ -171,9 +179,9 @@ func (w *xWriter) entries(name string, n int, write func(i int, seen xKeys)) {
 	w.each(name, n, func(i int) { write(i, seen) })
 }
 
-func (w *xWriter) key(seen xKeys, order binary.AppendByteOrder, key string) {
+func (w *xWriter) key(seen xKeys, prefix func(string, int), key string) {
 	w.fail(seen.admit("", xNowhere, key))
-	w.prefix("", order, len(key))
+	prefix("", len(key))
 	w.b = append(w.b, key...)
 }
 
@@ -194,7 +202,7 @@ func (w *xWriter) window(name string, n int64, write func()) {
 	if w.final = ""; !w.measuring {
 		write()
 	}
-	w.between(name, len(w.b[start:]), 0, n, "bytes")
+	w.atMost(name, len(w.b[start:]), n, "bytes")
 	w.skipTo(name, start, n)
 	w.closeInput()
 	w.final, w.finalEnd = final, finalEnd
@@ -235,7 +243,7 @@ func (w *xWriter) addTail() {
 
 // inRegion writes data that goes into the region, and its offset and length
 // here. A size that is known beforehand puts the data before that of its elements.
-func (w *xWriter) inRegion(name string, order binary.AppendByteOrder, size, align int64, write func()) {
+func (w *xWriter) inRegion(name string, prefix func(string, int), size, align int64, write func()) {
 	reserve := func(n int64) int {
 		if n == 0 {
 			return 0
@@ -249,8 +257,8 @@ func (w *xWriter) inRegion(name string, order binary.AppendByteOrder, size, alig
 		offset = reserve(int64(len(data)))
 	}
 	copy(w.indirect[offset:], data)
-	w.prefix(name, order, offset)
-	w.prefix(name, order, len(data))
+	prefix(name, offset)
+	prefix(name, len(data))
 }
 
 // addRegion puts the region after all else.
