@@ -18,6 +18,9 @@ func (r *reader) array(t *layout.Type, c content) (int64, error) {
 	if end, ok, err := r.leap(t, c); ok || err != nil {
 		return end, err
 	}
+	if end, taken, err := r.offer(t, c); taken || err != nil {
+		return end, err
+	}
 	if err := r.open(t, c.start); err != nil {
 		return 0, err
 	}

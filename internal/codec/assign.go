@@ -140,11 +140,11 @@ func (p *planner) leaf(at spot, steps []layout.Selector, in input) error {
 func (a *assignment) edit() (edit, error) {
 	value, source := a.value, make([]byte, len(a.dst))
 	if a.bits != nil {
-		value.Raw = a.bits.Set(load(a.dst, a.t.BigEndian), value.Raw)
+		value.Raw = a.bits.Set(Load(a.dst, a.t.BigEndian), value.Raw)
 	}
 	mismatch := admitLeaf(a.t, value)
 	if a.t.Kind.IsScalar() {
-		store(source, value.Raw, a.t.BigEndian)
+		Store(source, value.Raw, a.t.BigEndian)
 	} else if copy(source, value.Text); mismatch == nil {
 		mismatch = admitLength(a.t, int64(len(value.Text)), int64(len(source)))
 	}

@@ -18,6 +18,9 @@ type buffer struct {
 	// dry is set where only sizes are wanted.
 	dry       bool
 	allowance *allowance
+	// holes are in order, and bytes goes on after each as if it were not there.
+	holes  []hole
+	hollow int64 // their size
 }
 
 // An allowance bounds what a few characters of JSON can make the encoder do.
@@ -36,7 +39,7 @@ func (a *allowance) spend(cost, offset int64) error {
 	return nil
 }
 
-func (b *buffer) size() int64 { return int64(len(b.bytes)) }
+func (b *buffer) size() int64 { return int64(len(b.bytes)) + b.hollow }
 
 // extend makes the buffer hold size bytes at start, and returns their end.
 func (b *buffer) extend(start, size int64) (int64, error) {
@@ -50,7 +53,7 @@ func (b *buffer) extend(start, size int64) (int64, error) {
 	if err := b.allowance.spend(end-b.size(), start); err != nil {
 		return 0, err
 	}
-	if b.bytes = grown(b.bytes, end); b.overlaps {
+	if b.bytes = grown(b.bytes, end-b.hollow); b.overlaps {
 		b.taken = grown(b.taken, end/8+1)
 	}
 	return end, nil
@@ -72,7 +75,7 @@ func (b *buffer) put(start, size int64, text string) (int64, error) {
 		return end, err
 	}
 	if !b.overlaps {
-		copy(b.bytes[start:], text)
+		copy(b.from(start), text)
 		return end, nil
 	}
 	for i := start; i < end; i++ {
@@ -93,7 +96,7 @@ func (b *buffer) isTaken(i int64) bool { return b.overlaps && b.taken[i/8]&(1<<(
 
 func (b *buffer) putScalar(start, size int64, raw uint64, bigEndian bool) (int64, error) {
 	var scalar [8]byte
-	store(scalar[:size], raw, bigEndian)
+	Store(scalar[:size], raw, bigEndian)
 	return b.put(start, size, borrow(scalar[:size]))
 }
 

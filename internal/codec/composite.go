@@ -154,7 +154,7 @@ func (r *reader) reserved(f *layout.Field, start int64) (int64, error) {
 	end, err := r.measure(f.Type, start)
 	r.note(end)
 	r.item.Step = byField(f)
-	if err != nil || !isZero(r.input[start:end]) {
+	if err != nil || !IsZero(r.input[start:end]) {
 		return r.value(f.Type, start)
 	}
 	if f.Type.Decl.Const != nil || r.shape != nil && f.Type.Kind.IsBlob() {
@@ -245,9 +245,12 @@ func (r *reader) window(t *layout.Type, start int64) (int64, error) {
 	case !r.salvage:
 		return 0, short
 	}
-	_, err = r.value(t.Elem, start)
+	used, err := r.value(t.Elem, start)
 	if r.input = input; err != nil {
 		return 0, err
+	}
+	if v, ok := r.visitor.(BulkVisitor); ok && used < end {
+		return end, v.Leftover(used, input[used:end])
 	}
 	return end, short
 }
@@ -261,11 +264,14 @@ func (r *reader) extent(t *layout.Type, start int64) (int64, error) {
 	return r.eval(extentKeyword(t), t.Extent, start)
 }
 
-func sum(c *layout.Checksum, b []byte) schema.Raw {
+// Sum returns the checksum of b.
+func Sum(c *layout.Checksum, b []byte) schema.Raw { return schema.Raw(crc32.Checksum(b, tableOf(c))) }
+
+func tableOf(c *layout.Checksum) *crc32.Table {
 	if c.Algorithm == schema.CRC32C {
-		return schema.Raw(crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli))) // the table is made once
+		return crc32.MakeTable(crc32.Castagnoli) // the table is made once
 	}
-	return schema.Raw(crc32.ChecksumIEEE(b))
+	return crc32.IEEETable
 }
 
 // checksum checks or mends a field, given the ranges of the fields up to it.
@@ -280,7 +286,7 @@ func (r *reader) checksum(f *layout.Field, ranges []span) error {
 		r.patch.mend(f, stored, covered)
 		return nil
 	}
-	if want, got := sum(c, covered), load(stored, f.Type.BigEndian); want != got {
+	if want, got := Sum(c, covered), Load(stored, f.Type.BigEndian); want != got {
 		return fault(own.start, fmt.Sprintf("the %s %#08x of %s", c.Algorithm, want, amount(int64(len(covered)), "byte")), fmt.Sprintf("%#08x", got))
 	}
 	return nil

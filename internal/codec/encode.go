@@ -110,9 +110,10 @@ func (e *encoder) encode(v jsontree.Value) ([]byte, error) {
 	if e.regionEnd == 0 {
 		return e.main.bytes, nil
 	}
-	start := layout.RegionStart(size)
-	data := slices.Grow(e.main.bytes, int(start+e.regionEnd-size))[:start]
-	return append(data, e.region.bytes...), nil
+	gap := layout.RegionStart(size) - size
+	data := slices.Grow(e.main.bytes, int(gap+e.regionEnd))
+	e.main.bytes = append(data[:len(data)+int(gap)], e.region.bytes...)
+	return e.main.bytes, nil
 }
 
 // value writes v at start, and returns where it ends.
@@ -122,7 +123,7 @@ func (e *encoder) value(t *layout.Type, start int64, v jsontree.Value, in origin
 		return e.out.put(start, t.Size, "")
 	case t.Kind.IsScalar() || t.Kind.IsBlob():
 		var value schema.Literal
-		if value, err = literal(t, v); err == nil {
+		if value, err = e.literal(t, v); err == nil {
 			end, err = e.leaf(t, start, value, v.Exists(), in.scope)
 		}
 	case t.Form == layout.Window:
@@ -138,9 +139,12 @@ func (e *encoder) value(t *layout.Type, start int64, v jsontree.Value, in origin
 	return end, nil
 }
 
-func literal(t *layout.Type, v jsontree.Value) (schema.Literal, error) {
-	if !v.Exists() {
-		return schema.Literal{}, nil
+func (k *knowledge) literal(t *layout.Type, v jsontree.Value) (schema.Literal, error) {
+	switch drafted, ok := k.draft.entry(v); {
+	case k.draft.isZero(v) && t.Decl.Const != nil:
+		return *t.Decl.Const, nil
+	case ok || !v.Exists() || k.draft.isZero(v):
+		return drafted.value, nil
 	}
 	value, err := t.Decl.Literal(v)
 	if err != nil {
@@ -214,7 +218,7 @@ func (all *endings) seal(end int64) {
 // check compares the claims with where the input really ends.
 func (all *endings) check(b *buffer, end int64) error {
 	for _, n := range *all {
-		if n.at != end && !b.dry && (!n.text || b.bytes[n.at] != 0) {
+		if n.at != end && !b.dry && (!n.text || b.from(n.at)[0] != 0) {
 			return fault(n.at, "the input to end "+n.what, amount(end-n.at, "byte")+" after that")
 		}
 	}

@@ -90,7 +90,7 @@ func (e *encoder) field(f *frame, field *layout.Field, start int64) (int64, erro
 	t, v := field.Type, f.given[field.Index]
 	switch {
 	case field.Checksum != nil && f.json.Exists():
-		if _, err := literal(t, v); err != nil {
+		if _, err := e.literal(t, v); err != nil {
 			return 0, err
 		}
 		return e.out.extend(start, t.Size)
@@ -185,12 +185,13 @@ func (e *encoder) checksum(field *layout.Field, ranges []span) {
 // field has. It reports whether it was right already.
 func (p pendingSum) write() (right bool) {
 	var want [crc32.Size]byte
-	store(want[:], sum(p.field.Checksum, p.over.bytes[p.covered.start:p.covered.end]), p.field.Type.BigEndian)
-	right = true
+	hash := crc32.New(tableOf(p.field.Checksum))
+	_ = p.over.write(hash, p.covered) // only a hole can fail, and its Draft keeps the error
+	Store(want[:], schema.Raw(hash.Sum32()), p.field.Type.BigEndian)
+	own, right := p.in.from(p.at), true
 	for i, c := range want {
-		at := p.at + int64(i)
-		if right = right && p.in.bytes[at] == c; !p.in.isTaken(at) {
-			p.in.bytes[at] = c
+		if right = right && own[i] == c; !p.in.isTaken(p.at + int64(i)) {
+			own[i] = c
 		}
 	}
 	return right

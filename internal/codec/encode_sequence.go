@@ -42,7 +42,7 @@ func (e *encoder) leaf(t *layout.Type, start int64, value schema.Literal, given 
 	}
 	length := int64(len(value.Text))
 	room, err := e.room(t, start, length, in)
-	if err == nil && given {
+	if err == nil && given && (e.draft == nil || length > room) {
 		err = placed(start, admitLength(t, length, room))
 	}
 	if err != nil {
@@ -51,7 +51,12 @@ func (e *encoder) leaf(t *layout.Type, start int64, value schema.Literal, given 
 	if t.Extent.IsRest() {
 		e.ending.claim(`with the value whose length is "*"`, start+length, t.Kind.IsText())
 	}
-	return e.sequence(t, start, length, length, func(at int64) (int64, error) { return e.out.put(at, room, value.Text) })
+	return e.sequence(t, start, length, length, func(at int64) (int64, error) {
+		if e.draft != nil && length >= longLeaf {
+			return e.out.putText(at, room, value.Text)
+		}
+		return e.out.put(at, room, value.Text)
+	})
 }
 
 // room returns the count or length that the schema asks of a value whose own is n.
@@ -112,48 +117,66 @@ func (e *encoder) collection(t *layout.Type, start int64, v jsontree.Value, in *
 	if t.Kind == schema.Record {
 		return e.record(t, start, v, in)
 	}
-	if v.Exists() && v.Kind() != jsontree.Array {
+	given, isArray := e.draft.length(v)
+	if v.Exists() && !isArray {
 		return 0, fault(start, "an array", v.Describe())
 	}
-	given := int64(v.Len())
 	count, err := e.room(t, start, given, in)
 	switch {
 	case err != nil:
 		return 0, err
 	case !v.Exists() && t.Form == layout.Counted && count > 0:
 		return e.blankElements(t, start, count, in)
-	case count != given:
+	case count < given, count > given && e.draft == nil:
 		return 0, fault(start, "the "+amount(count, "element")+" of its count"+spelt(t.Extent), fmt.Sprint(given))
 	case v.Exists() && t.Decl.CheckItems(count) != nil:
 		return 0, placed(start, t.Decl.CheckItems(count))
 	}
-	end, err := e.sequence(t, start, count, t.Span(count), func(at int64) (int64, error) { return e.elements(t, at, v, in) })
+	end, err := e.sequence(t, start, count, t.Span(count), func(at int64) (int64, error) { return e.elements(t, at, count, v, in) })
 	if t.Extent.IsRest() {
 		e.ending.claim(`with the array whose count is "*"`, end, false)
 	}
 	return end, err
 }
 
-func (e *encoder) elements(t *layout.Type, end int64, v jsontree.Value, in *frame) (int64, error) {
+// elements writes count elements. Only a Draft may give fewer.
+func (e *encoder) elements(t *layout.Type, end, count int64, v jsontree.Value, in *frame) (_ int64, err error) {
 	index := int64(0)
+	if drafted, _ := e.draft.entry(v); drafted.elements != nil {
+		index = drafted.elements.Count
+		end, err = e.out.putLater(end, drafted.elements.Size, drafted.elements.Write)
+	}
 	for element := range v.Elements() {
-		start := end
-		var err error
-		if end, err = e.value(t.Elem, start, element, origin{scope: in}); err == nil && t.Stride > end-start {
-			end, err = e.out.extend(start, t.Stride)
-		}
-		if err == nil && end == start && t.Count() == layout.Unknown {
-			err = emptyElement(start)
-		}
-		if err == nil {
-			err = e.payFor(start, end)
-		}
-		if err != nil {
-			return 0, within(blame(err, element), byIndex(index))
+		if end, err = e.element(t, end, index, element, in); err != nil {
+			break
 		}
 		index++
 	}
+	for ; index < count && err == nil; index++ {
+		end, err = e.element(t, end, index, zeroValue(), in)
+	}
+	if err != nil {
+		return 0, err
+	}
 	return e.out.extend(end, 0)
+}
+
+// element writes one element, and returns where the next starts.
+func (e *encoder) element(t *layout.Type, start, index int64, v jsontree.Value, in *frame) (int64, error) {
+	end, err := e.value(t.Elem, start, v, origin{scope: in})
+	if err == nil && t.Stride > end-start {
+		end, err = e.out.extend(start, t.Stride)
+	}
+	if err == nil && end == start && t.Count() == layout.Unknown {
+		err = emptyElement(start)
+	}
+	if err == nil {
+		err = e.payFor(start, end)
+	}
+	if err != nil {
+		return 0, within(blame(err, v), byIndex(index))
+	}
+	return end, nil
 }
 
 // payFor charges for an element or entry that has cost no bytes, since defaults
@@ -182,7 +205,7 @@ func (e *encoder) blankElements(t *layout.Type, start, count int64, in *frame) (
 }
 
 func (e *encoder) record(t *layout.Type, start int64, v jsontree.Value, in *frame) (int64, error) {
-	if v.Exists() && v.Kind() != jsontree.Object {
+	if v.Exists() && v.Kind() != jsontree.Object && !e.draft.isZero(v) {
 		return 0, fault(start, "an object", v.Describe())
 	}
 	count := int64(v.Len())

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -31,6 +32,10 @@ type frame struct {
 	variant      *layout.Variant
 	variantGiven jsontree.Value
 
+	// In a Draft, a field that is not given falls back on these before and after its default.
+	yielding map[*layout.Field]jsontree.Value
+	zero     jsontree.Value
+
 	operands []resolution // by slot
 	children map[*layout.Field]*frame
 	leaves   map[*layout.Field]*resolution // of the fields that were left out
@@ -53,12 +58,13 @@ func (f *frame) valueOf(field *layout.Field) jsontree.Value {
 	if v := f.given[field.Index]; v.Exists() || !f.json.Exists() || mayBeBlank(field) {
 		return v
 	}
-	return field.Decl.Default
+	return cmp.Or(f.yielding[field], field.Decl.Default, f.zero)
 }
 
 // knowledge is what an encoder and the ones that measure for it work out once.
 type knowledge struct {
 	allowance *allowance
+	draft     *Draft // nil for JSON
 	members   map[*layout.Type]map[string]layout.Selector
 	users     map[*layout.Type]map[*layout.Ref][]*layout.Field
 	sizes     map[sizeKey]int64
@@ -70,7 +76,7 @@ func (k *knowledge) frameOf(t *layout.Type, v jsontree.Value, in origin) (*frame
 	if in.parent != nil && in.parent.children[in.field] != nil {
 		return in.parent.children[in.field], nil
 	}
-	if v.Exists() && v.Kind() != jsontree.Object {
+	if v.Exists() && v.Kind() != jsontree.Object && !k.draft.isZero(v) {
 		return nil, blame(diag.Mismatch("an object", v.Describe()), v)
 	}
 	f := &frame{origin: in, t: t, json: v, given: make([]jsontree.Value, len(t.Fields))}
@@ -91,7 +97,10 @@ func (k *knowledge) frameOf(t *layout.Type, v jsontree.Value, in origin) (*frame
 			f.variant, f.variantGiven = t.Union.Variants[s.Field.Index], member
 		}
 	}
-	if t.Union != nil && f.variant == nil && v.Exists() {
+	if k.draft != nil {
+		k.draft.complete(f)
+	}
+	if t.Union != nil && !f.variantGiven.Exists() && v.Exists() {
 		return nil, blame(diag.Mismatch(variantKeys(t.Union), "none"), v)
 	}
 	return f, nil

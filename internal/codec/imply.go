@@ -43,7 +43,7 @@ func (e *encoder) lookUp(f *frame, ref *layout.Ref) (value schema.Literal, err e
 	}
 	leaf := ref.Path[last]
 	if v := f.given[leaf.Index]; v.Exists() {
-		value, err = literal(leaf.Type, v)
+		value, err = e.literal(leaf.Type, v)
 	} else {
 		var r *resolution
 		if r, err = e.resolve(f, leaf); err == nil {
@@ -90,7 +90,7 @@ func (e *encoder) work(f *frame, leaf *layout.Field) (value schema.Literal, blan
 		}
 		return schema.Literal{Raw: raw}, false, nil
 	case v.Exists():
-		value, err = literal(t, v)
+		value, err = e.literal(t, v)
 		return value, false, err
 	case leaf.Decl.Reserved || leaf.Checksum != nil || h.counts:
 		return value, !h.counts, nil
@@ -182,6 +182,8 @@ func (e *encoder) ask(h *hint, ref *layout.Ref, t *layout.Type, v jsontree.Value
 	switch {
 	case !v.Exists() || h.settled() || !t.Has(layout.NeedsScope):
 		return nil
+	case e.draft.isZero(v) && t.Form != layout.Window && t.Decl.Const == nil: // it takes whatever room it is given
+		return nil
 	case wholeField(t.Extent) == ref:
 		return e.askExtent(h, t, v, in)
 	case t.Form == layout.Window:
@@ -210,16 +212,17 @@ func (e *encoder) ask(h *hint, ref *layout.Ref, t *layout.Type, v jsontree.Value
 func (e *encoder) askExtent(h *hint, t *layout.Type, v jsontree.Value, in origin) error {
 	switch {
 	case t.Kind == schema.Array:
-		if v.Kind() != jsontree.Array {
+		count, isArray := e.draft.length(v)
+		if !isArray {
 			return blame(diag.Mismatch("an array", v.Describe()), v)
 		}
-		h.need(int64(v.Len()), true)
+		h.need(count, true)
 	case t.Form == layout.Window:
 		size, err := e.size(t.Elem, v, in)
 		h.need(size, false)
 		return err
 	default:
-		value, err := literal(t, v)
+		value, err := e.literal(t, v)
 		h.need(int64(len(value.Text)), t.Kind == schema.Bytes)
 		return err
 	}

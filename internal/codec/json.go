@@ -189,7 +189,7 @@ func (j *jsonWriter) Frame(*Item, Role) error { return nil }
 func (j *jsonWriter) value(t *layout.Type, b []byte) {
 	switch {
 	case t.Kind.IsScalar():
-		text, word, isWord := appendScalar(j.buf, t, load(b, t.BigEndian))
+		text, word, isWord := appendScalar(j.buf, t, Load(b, t.BigEndian))
 		if j.buf = text; isWord {
 			j.quoted(word)
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/offsetmap/offsetmap/internal/schema"
 )
 
-// load returns the scalar that is all of b.
-func load(b []byte, bigEndian bool) schema.Raw {
+// Load returns the scalar that is all of b.
+func Load(b []byte, bigEndian bool) schema.Raw {
 	var raw schema.Raw
 	switch len(b) {
 	case 1:
@@ -32,13 +32,20 @@ func load(b []byte, bigEndian bool) schema.Raw {
 	return raw
 }
 
-// store makes raw the scalar that is all of b.
-func store(b []byte, raw schema.Raw, bigEndian bool) {
+// Store makes raw the scalar that is all of b.
+func Store(b []byte, raw schema.Raw, bigEndian bool) {
 	if bigEndian {
 		raw = bits.ReverseBytes64(raw) >> (64 - 8*len(b))
 	}
-	for i := range b {
-		b[i] = byte(raw >> (8 * i))
+	switch len(b) {
+	case 1:
+		b[0] = byte(raw)
+	case 2:
+		binary.LittleEndian.PutUint16(b, uint16(raw))
+	case 4:
+		binary.LittleEndian.PutUint32(b, uint32(raw))
+	default:
+		binary.LittleEndian.PutUint64(b, raw)
 	}
 }
 
@@ -46,7 +53,8 @@ func store(b []byte, raw schema.Raw, bigEndian bool) {
 // heap. That is sound while b does not change: whatever outlives a walk is cloned.
 func borrow(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-func isZero(b []byte) bool {
+// IsZero reports whether b holds nothing but zeros.
+func IsZero(b []byte) bool {
 	for _, c := range b {
 		if c != 0 {
 			return false
@@ -58,7 +66,7 @@ func isZero(b []byte) bool {
 // literalOf returns the value of a leaf that takes all of b.
 func literalOf(t *layout.Type, b []byte) schema.Literal {
 	if t.Kind.IsScalar() {
-		return schema.Literal{Raw: load(b, t.BigEndian)}
+		return schema.Literal{Raw: Load(b, t.BigEndian)}
 	}
 	if t.ZeroEnded() {
 		b, _, _ = bytes.Cut(b, []byte{0})

@@ -252,7 +252,7 @@ func (r *reader) follow(ref *layout.Ref, parent, start, tail int64) (value schem
 			at = layout.Add(parent, ref.Offset)
 		}
 		if r.fits(at, t.Size) {
-			return schema.Literal{Raw: load(r.input[at:at+t.Size], t.BigEndian)}, nil
+			return schema.Literal{Raw: Load(r.input[at:at+t.Size], t.BigEndian)}, nil
 		}
 	}
 	setting, outer, slots, visits := r.setting, r.pass, len(r.slots), r.budget.visits

@@ -34,7 +34,7 @@ func (p *patch) write(e edit) {
 func (p *patch) mend(f *layout.Field, stored, covered []byte) {
 	if p.hull.overlaps(addresses(covered)) || p.hull.overlaps(addresses(stored)) {
 		fresh := make([]byte, crc32.Size)
-		store(fresh, sum(f.Checksum, covered), f.Type.BigEndian)
+		Store(fresh, Sum(f.Checksum, covered), f.Type.BigEndian)
 		p.write(edit{stored, fresh})
 	}
 }

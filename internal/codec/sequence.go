@@ -95,7 +95,7 @@ func (r *reader) word(role Role, t *layout.Type, start int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	n := load(r.input[start:end], t.BigEndian)
+	n := Load(r.input[start:end], t.BigEndian)
 	r.note(int64(n))
 	if role == Key {
 		return int64(n), nil

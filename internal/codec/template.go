@@ -57,9 +57,9 @@ func (j *jsonWriter) fill(form *template, element []byte) {
 		text = append(text, g.before...)
 		switch b := element[g.at.start:g.at.end]; {
 		case g.signed:
-			text = appendSigned(text, g.t.Kind.Signed(load(b, g.t.BigEndian)))
+			text = appendSigned(text, g.t.Kind.Signed(Load(b, g.t.BigEndian)))
 		case g.unsigned:
-			text = appendUnsigned(text, load(b, g.t.BigEndian))
+			text = appendUnsigned(text, Load(b, g.t.BigEndian))
 		default:
 			j.buf = text
 			j.value(g.t, b)
@@ -75,7 +75,7 @@ type elementwise struct{ Visitor }
 
 func (t *template) applies(element []byte) bool {
 	for _, blank := range t.blanks {
-		if !isZero(element[blank.start:blank.end]) {
+		if !IsZero(element[blank.start:blank.end]) {
 			return false
 		}
 	}

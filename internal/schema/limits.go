@@ -82,3 +82,14 @@ func (n *Node) Describe(value Literal) string {
 	}
 	return n.Kind.Format(value.Raw)
 }
+
+// Clamp returns the number nearest to raw that minimum and maximum admit.
+func (n *Node) Clamp(raw Raw) Raw {
+	switch {
+	case n.Minimum != nil && !n.Kind.atMost(*n.Minimum, raw):
+		return *n.Minimum
+	case n.Maximum != nil && !n.Kind.atMost(raw, *n.Maximum):
+		return *n.Maximum
+	}
+	return raw
+}
