@@ -8,7 +8,7 @@ import (
 	"github.com/offsetmap/offsetmap/internal/schema"
 )
 
-// LockSuffix, after a schema's file name, gives that of its lock.
+// LockSuffix turns the file name of a schema into that of its lock.
 const LockSuffix = ".lock"
 
 // The words of a lock beside the roles and keys.

@@ -1,0 +1,264 @@
+package migrate
+
+import (
+	"bytes"
+
+	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// An origin is where a value starts in the new and in the old record.
+type origin struct{ to, from int64 }
+
+func cellAt(offset, size int64) cell { return cell{int(offset), int(size)} }
+
+// A compiler turns nodes into a program.
+type compiler struct {
+	program program
+	// copyTo and copyFrom are a copy that the next field may still extend.
+	copyTo, copyFrom cell
+	// failed is set if some part has no steps, so that every record must be rebuilt.
+	failed bool
+}
+
+func compile(n *node) (program, bool) {
+	if !n.from.Static() || !n.to.Static() {
+		return nil, false
+	}
+	var c compiler
+	c.value(n, origin{}, origin{})
+	return c.finish(), !c.failed
+}
+
+func (c *compiler) finish() program {
+	if c.copyTo.size > 0 {
+		c.program = append(c.program, copyStep(c.copyTo, c.copyFrom))
+	}
+	c.copyTo, c.copyFrom = cell{}, cell{}
+	return c.program
+}
+
+func (c *compiler) add(s step) { c.program = append(c.finish(), s) }
+
+func (c *compiler) copy(to, from cell) {
+	if c.copyTo.offset+c.copyTo.size != to.offset || c.copyFrom.offset+c.copyFrom.size != from.offset {
+		c.finish()
+		c.copyTo.offset, c.copyFrom.offset = to.offset, from.offset
+	}
+	c.copyTo.size += to.size
+	c.copyFrom.size += from.size
+}
+
+// value compiles a node at a place. scope is that of the nearest scope around it.
+func (c *compiler) value(n *node, at, scope origin) {
+	switch {
+	case !hasSteps(n.from) || n.to != nil && !hasSteps(n.to):
+		c.failed = true
+	case n.from.Kind.HasFields():
+		c.composite(n, at, scope)
+	case n.from.Kind == schema.Array:
+		c.array(n, at)
+	default:
+		c.leaf(n, at)
+	}
+}
+
+func hasSteps(t *layout.Type) bool { return t.Form != layout.Window && t.Kind != schema.Record }
+
+func (c *compiler) leaf(n *node, at origin) {
+	from := cellAt(at.from, n.from.Size)
+	anyBytes := (n.from.Kind.IsNumber() || n.from.Kind == schema.Bytes) && n.from.Decl.Const == nil
+	if n.to == nil {
+		switch {
+		case !anyBytes:
+			c.add(leafStep(n, cell{}, from))
+		case !n.lossy && !n.derived:
+			c.add(zeroStep(from))
+		}
+		return
+	}
+	to, sameKind := cellAt(at.to, n.to.Size), n.from.Kind == n.to.Kind
+	switch {
+	case n.renumbers || n.moves || n.from.Decl.Const != nil || n.to.Decl.Const != nil || n.to.Decl.Limited():
+		c.add(leafStep(n, to, from))
+	case anyBytes && sameKind && to.size == from.size && (n.from.BigEndian == n.to.BigEndian || n.to.Kind.Size() <= 1):
+		c.copy(to, from)
+	case n.to.Kind.IsScalar() && (sameKind || !n.from.Kind.IsFloat() && !n.to.Kind.IsFloat()):
+		c.add(integerStep(n, to, from))
+	default:
+		c.add(leafStep(n, to, from))
+	}
+}
+
+func (c *compiler) array(n *node, at origin) {
+	count := n.from.Count()
+	if n.to == nil {
+		c.elements(n.elem, count, at, origin{0, n.from.Stride})
+		return
+	}
+	if n.elem.to == nil || n.to.Decl.CheckItems(n.to.Count()) != nil {
+		c.failed = true
+		return
+	}
+	kept, strides := min(count, n.to.Count()), origin{n.to.Stride, n.from.Stride}
+	c.elements(n.elem, kept, at, strides)
+	if count > kept {
+		c.elements(n.surplus, count-kept, origin{0, at.from + n.from.Span(kept)}, origin{0, n.from.Stride})
+	}
+	if added := n.to.Count() - kept; added > 0 && n.to.Stride > 0 {
+		element := make([]byte, n.to.Stride)
+		copy(element, c.zero(n.to.Elem))
+		c.fill(at.to+n.to.Span(kept), bytes.Repeat(element, int(added)))
+	}
+}
+
+func (c *compiler) elements(n *node, count int64, at, strides origin) {
+	if count == 0 {
+		return
+	}
+	if strides.from == 0 || n.from.Has(layout.NeedsScope) || n.to != nil && n.to.Has(layout.NeedsScope) {
+		c.failed = true
+		return
+	}
+	var inner compiler
+	inner.value(n, origin{}, origin{})
+	if whole := cellAt(0, strides.from); inner.program == nil && inner.copyFrom == whole && inner.copyTo == whole && strides.to == strides.from {
+		c.copy(cellAt(at.to, count*strides.to), cellAt(at.from, count*strides.from))
+	} else if p := inner.finish(); p != nil {
+		c.add(repeatStep(p, batch{dstStride: int(strides.to), srcStride: int(strides.from), count: int(count)}, int(at.to), int(at.from)))
+	}
+	c.failed = c.failed || inner.failed
+}
+
+func (c *compiler) composite(n *node, at, scope origin) {
+	if n.from.IsScope() {
+		scope.from = at.from
+	}
+	if n.to != nil && n.to.IsScope() {
+		scope.to = at.to
+	}
+	// In the new order, so that a discriminator is there before its union is checked.
+	for _, field := range n.inNewOrder() {
+		switch {
+		case field.was == nil:
+			c.start(field.is, at.to+field.is.Offset)
+		case field.was.Checksum != nil:
+			own, covered := checksumCells(field.was, at.from)
+			c.add(verifyStep(field.was, own, covered))
+			fallthrough
+		default:
+			c.member(field, at, scope)
+		}
+		if field.is != nil && field.is.Checksum != nil {
+			own, covered := checksumCells(field.is, at.to)
+			c.add(sealStep(field.is, own, covered))
+		}
+	}
+	if n.from.Union != nil {
+		c.variants(n, at, scope)
+	}
+}
+
+// inNewOrder returns a node for each new field, and then those of the dropped ones.
+func (n *node) inNewOrder() (nodes []*node) {
+	if n.to != nil {
+		nodes = make([]*node, len(n.to.Fields))
+	}
+	for _, f := range n.added {
+		nodes[f.Index] = &node{is: f}
+	}
+	for _, field := range n.fields {
+		if field.is != nil {
+			nodes[field.is.Index] = field
+		} else {
+			nodes = append(nodes, field)
+		}
+	}
+	return nodes
+}
+
+func checksumCells(f *layout.Field, start int64) (own, covered cell) {
+	from, through := f.Checksum.From, f.Checksum.Through
+	return cellAt(start+f.Offset, f.Type.Size), cellAt(start+from.Offset, through.Offset+through.Type.Size-from.Offset)
+}
+
+// member compiles a field or variant of the struct or union at a place.
+func (c *compiler) member(n *node, parent, scope origin) {
+	at := origin{from: parent.from + n.was.Offset}
+	if n.is != nil {
+		at.to = parent.to + n.is.Offset
+	}
+	if n.was.Decl.Reserved && n.was.Decl.Role == schema.Field && !n.staysReserved() {
+		c.add(zeroStep(cellAt(at.from, n.from.Size))) // zeros there are no value
+		if n.is != nil {
+			c.start(n.is, at.to)
+		}
+		return
+	}
+	c.value(n, at, scope)
+}
+
+// staysReserved reports whether a reserved leaf needs no care: converting its zeros gives what starting anew would.
+func (n *node) staysReserved() bool {
+	isLeaf := n.from.Kind.IsScalar() || n.from.Kind.IsBlob()
+	return isLeaf && (n.is == nil || n.from.Decl.Const != nil || n.is.Decl.Reserved && !n.renumbers && !n.lossy)
+}
+
+func (c *compiler) variants(n *node, at, scope origin) {
+	programs := make([]program, len(n.variants))
+	for i, v := range n.variants {
+		var inner compiler
+		if v.to == nil && n.to != nil {
+			inner.add(doubtStep)
+		} else {
+			inner.member(v, at, scope)
+		}
+		programs[i], c.failed = inner.finish(), c.failed || inner.failed
+	}
+	from := c.tag(n.from.Union, at.from, scope.from)
+	c.add(variantStep(from, programs))
+	if n.to != nil {
+		c.add(tagStep(n, c.tag(n.to.Union, at.to, scope.to), from))
+	}
+}
+
+func (c *compiler) tag(u *layout.Union, start, scope int64) tag {
+	if u.Source == layout.TagOuter {
+		start = scope
+	}
+	c.failed = c.failed || u.Tag.Offset == layout.Unknown
+	return tag{u, cellAt(start+u.Tag.Offset, u.Tag.Type().Size)}
+}
+
+// start gives a field the value that it has when it is left out.
+func (c *compiler) start(f *layout.Field, offset int64) {
+	switch n := f.Decl; {
+	case f.Checksum != nil || n.Reserved && n.Const == nil:
+	case n.Default.Exists() && n.Const == nil && standsAlone(f.Type):
+		value, err := codec.Encode(f.Type, "", n.Default.AppendJSON(nil))
+		c.failed = c.failed || err != nil
+		c.fill(offset, value)
+	default:
+		c.fill(offset, c.zero(f.Type))
+	}
+}
+
+func (c *compiler) zero(t *layout.Type) []byte {
+	if !standsAlone(t) {
+		c.failed = true
+		return nil
+	}
+	var draft codec.Draft
+	var value bytes.Buffer
+	draft.Zero()
+	encoded, err := draft.Encode(t, 0)
+	c.failed = c.failed || err != nil || encoded.Write(&value) != nil
+	return value.Bytes()
+}
+
+func (c *compiler) fill(offset int64, value []byte) {
+	if !codec.IsZero(value) {
+		c.add(fillStep(cellAt(offset, int64(len(value))), value))
+	}
+}

@@ -1,0 +1,118 @@
+// Package migrate rewrites data from one layout to another.
+//
+// A Plan pairs the two layouts' fields. What a migration means is defined by
+// rebuilding: the codec reads a value, each leaf is converted, and the codec
+// encodes the result. Fixed-size records take a short cut, a program of steps
+// that each run down a batch. It has no opinions of its own: a record that is in
+// any way unusual it leaves to be rebuilt, which gives the result or the error.
+package migrate
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/layout"
+)
+
+// Everything, as a path at which data may be lost, stands for all of it.
+const Everything = "*"
+
+// LossError says that data would be lost, and could be if the caller allowed it.
+type LossError struct {
+	*diag.DataError
+	// Lose is the path that would allow it.
+	Lose string
+}
+
+// Unwrap returns the fault, which has the place.
+func (e *LossError) Unwrap() error { return e.DataError }
+
+// Within puts a path before that of a fault in data, and moves it by an offset.
+func Within(err error, path string, offset int64) error {
+	if fault, ok := errors.AsType[*diag.DataError](err); ok && fault.Within(path).Offset != diag.NoOffset {
+		fault.Offset += offset
+	}
+	return err
+}
+
+// Plan is a migration. It is not safe for concurrent use.
+type Plan struct {
+	root    *node
+	records *series // nil unless both roots can be records
+}
+
+// New pairs the fields of two layouts. lose is the paths in the old one, with
+// "[]" for every element, at and below which data may be lost.
+func New(from, to *layout.Type, lose []string) (*Plan, error) {
+	root, err := plan(from, to, lose)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{root: root}
+	if from.Size > 0 && to.Size != layout.Unknown && standsAlone(from) && standsAlone(to) {
+		p.records = newSeries(root, from.Size, to.Size)
+	}
+	return p, nil
+}
+
+// Convert migrates the whole records in src to dst, for two fixed-size layouts.
+// It returns how many it has done. The place of a fault is within the next.
+func (p *Plan) Convert(dst, src []byte) (n int, err error) { return p.records.convert(dst, src) }
+
+// WriteRecords is Convert to a writer, in memory that does not grow with src. The
+// place of a fault is within src. progress, if any, is told the bytes that are done.
+func (p *Plan) WriteRecords(w io.Writer, src []byte, progress func(done int64)) error {
+	return p.records.write(w, src, int64(len(src))/p.root.from.Size, newMeter(len(src), progress))
+}
+
+// Write migrates a file's data: one value or, if the old layout is fixed-size,
+// any number of them back to back. After an error w may have had some bytes.
+func (p *Plan) Write(w io.Writer, data []byte, progress func(done int64)) error {
+	if size, length := p.root.from.Size, int64(len(data)); size > 0 && standsAlone(p.root.from) && length != size {
+		switch rest := length % size; {
+		case rest != 0:
+			return &diag.DataError{Offset: length - rest, Expected: fmt.Sprintf("whole records of %d bytes", size),
+				Found: fmt.Sprintf("%d of them and %d bytes more", length/size, rest)}
+		case p.records == nil:
+			return diag.Mismatch("one record, since the new layout is not fixed-size and so cannot repeat", fmt.Sprint(length/size))
+		}
+		return p.WriteRecords(w, data, progress)
+	}
+	r := rebuilder{root: p.root, data: data, advance: newMeter(len(data), progress)}
+	if err := r.read(); err != nil {
+		return err
+	}
+	if err := r.checkGaps(); err != nil {
+		return err
+	}
+	encoded, err := r.encode()
+	if err != nil {
+		return err
+	}
+	return encoded.Write(w)
+}
+
+// standsAlone reports whether values of t can be read and written one after
+// another, knowing nothing of what is around them.
+func standsAlone(t *layout.Type) bool {
+	return !t.Has(layout.NeedsScope|layout.HasAt|layout.HasIndirect|layout.HasTail) &&
+		(t.Size != layout.Unknown || !t.Has(layout.HasRest))
+}
+
+// A meter is told of bytes of input as they are done.
+type meter func(bytes int64)
+
+func unmetered(int64) {}
+
+func newMeter(total int, progress func(done int64)) meter {
+	if progress == nil {
+		return unmetered
+	}
+	var done int64
+	return func(bytes int64) {
+		done = min(done+bytes, int64(total)) // what a checksum covers is done twice
+		progress(done)
+	}
+}

@@ -1,0 +1,213 @@
+package migrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/offsetmap/offsetmap/internal/compat"
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+// A node says what becomes of the values at one path of the old layout.
+type node struct {
+	parent *node
+	// to is nil if the values are dropped.
+	from, to *layout.Type
+	// was and is are nil for a root or an element.
+	was, is *layout.Field
+
+	lossy bool
+	// derived is set if other values or the schema say as much, so that dropping it loses nothing.
+	derived bool
+	// yields is set for a count, length or discriminator that is to follow what it describes.
+	yields bool
+	// renumbers and moves are set if named values or runs of bits have changed places.
+	renumbers, moves bool
+
+	fields, variants []*node // as in from
+	added            []*layout.Field
+	elem             *node
+	surplus          *node   // the elements past an array's new limit
+	series           *series // of the elements, once it is needed
+}
+
+const everyElement = "[]"
+
+func (n *node) step() string {
+	if n.was == nil {
+		return everyElement
+	}
+	return n.was.Name
+}
+
+func (n *node) path() string {
+	if n.parent == nil {
+		return ""
+	}
+	return diag.Join(n.parent.path(), n.step())
+}
+
+func (n *node) loss(offset int64, expected, found string) error {
+	return &LossError{&diag.DataError{Offset: offset, Expected: expected, Found: found}, cmp.Or(n.path(), Everything)}
+}
+
+// limit returns the most elements that the new array takes, or layout.Unknown.
+func (n *node) limit() int64 {
+	if n.to == nil {
+		return layout.Unknown
+	}
+	if count := n.to.Count(); count != layout.Unknown {
+		return count
+	}
+	return n.to.Decl.MaxItems
+}
+
+// A permit is a path at which data may be lost, and the part of it that is still ahead.
+type permit struct{ path, ahead string }
+
+type planner struct {
+	used map[string]bool // by the path of a permit
+	err  error
+}
+
+func plan(from, to *layout.Type, lose []string) (*node, error) {
+	p := planner{used: map[string]bool{Everything: true}}
+	var permits []permit
+	for _, path := range lose {
+		permits = append(permits, permit{path, path})
+	}
+	root := &node{from: from, to: to, lossy: slices.Contains(lose, Everything)}
+	p.fill(root, nil, permits)
+	if i := slices.IndexFunc(lose, func(path string) bool { return !p.used[path] }); i >= 0 {
+		return nil, fmt.Errorf(`the old layout has no %s to lose; write "[]" for the elements of an array`, diag.Quote(lose[i]))
+	}
+	return root, p.err
+}
+
+func (p *planner) fail(path, format string, args ...any) {
+	p.err = cmp.Or(p.err, errors.New(diag.About(path, fmt.Sprintf(format, args...))))
+}
+
+// child completes a node that has its types and fields, and puts it under a parent.
+func (p *planner) child(parent, n, scope *node, permits []permit) *node {
+	n.parent, n.lossy = parent, parent.lossy
+	var inner []permit
+	for _, outer := range permits {
+		switch ahead, ok := strings.CutPrefix(outer.ahead, n.step()); {
+		case ok && ahead == "":
+			n.lossy, p.used[outer.path] = true, true
+		case ok && (ahead[0] == '.' || ahead[0] == '['):
+			inner = append(inner, permit{outer.path, strings.TrimPrefix(ahead, ".")})
+		}
+	}
+	if n.to != nil && family(n.from.Kind) != family(n.to.Kind) {
+		if !n.lossy && (n.was == nil || !n.was.Decl.Reserved) {
+			p.fail(n.path(), "there is no conversion from %s to %s; allow its loss, and it starts from its default", n.from.Kind, n.to.Kind)
+		}
+		n.to, n.is = nil, nil
+	}
+	p.fill(n, scope, inner)
+	return n
+}
+
+// family is the same for kinds that convert to one another.
+func family(k schema.Kind) schema.Kind {
+	switch {
+	case k.IsScalar():
+		return schema.Int64
+	case k.IsBlob():
+		return schema.Bytes
+	}
+	return k
+}
+
+func (p *planner) fill(n, scope *node, permits []permit) {
+	n.derived = n.from.Decl.Const != nil || n.was != nil && n.was.Checksum != nil
+	n.tieExtent(scope)
+	switch {
+	case n.from.Kind.HasFields():
+		p.composite(n, scope, permits)
+	case n.from.Elem == nil:
+		n.compareNames()
+	case n.to == nil:
+		n.elem = p.child(n, &node{from: n.from.Elem}, scope, permits)
+	default:
+		n.elem = p.child(n, &node{from: n.from.Elem, to: n.to.Elem}, scope, permits)
+		if limit, count := n.limit(), n.from.Count(); limit != layout.Unknown && (count == layout.Unknown || count > limit) {
+			n.surplus = p.child(n, &node{from: n.from.Elem}, nil, permits)
+		}
+	}
+}
+
+func (p *planner) composite(n, scope *node, permits []permit) {
+	from, to := n.from.Inner(), &layout.Type{}
+	if n.to != nil {
+		to = n.to.Inner()
+	}
+	if from.IsScope() {
+		scope = n
+	}
+	n.fields = pairUp(from.Fields, to.Fields)
+	continued := make([]bool, len(to.Fields))
+	for _, field := range n.fields {
+		// A field that turns into reserved space or a checksum no longer holds its value.
+		if is := field.is; is != nil && (is.Decl.Reserved && !field.was.Decl.Reserved || is.Checksum != nil && field.was.Checksum == nil) {
+			field.to, field.is = nil, nil
+		}
+		if p.child(n, field, scope, permits).is != nil {
+			continued[field.is.Index] = true
+		}
+	}
+	for i, f := range to.Fields {
+		if !continued[i] {
+			n.added = append(n.added, f)
+			p.checkAdded(n, f)
+		}
+	}
+	n.variants = pairUp(variantsOf(from), variantsOf(to))
+	for _, variant := range n.variants {
+		p.child(n, variant, scope, permits)
+	}
+	if from.Union != nil && to.Union != nil {
+		n.tieTags(scope)
+	}
+}
+
+// checkAdded refuses a new leaf that has no value to start from.
+func (p *planner) checkAdded(parent *node, f *layout.Field) {
+	n := f.Decl
+	if n.Default.Exists() || n.Const != nil || n.Reserved || f.Checksum != nil || f.Defines != nil || f.If.IsRest() || n.Kind == schema.Record {
+		return
+	}
+	if refusal := n.CheckLimits(schema.Literal{}); refusal != nil {
+		p.fail(diag.Join(parent.path(), f.Name), `the new field needs a "default", since it must be %s`, refusal.Expected)
+	}
+}
+
+func variantsOf(t *layout.Type) (fields []*layout.Field) {
+	if t.Union != nil {
+		for _, v := range t.Union.Variants {
+			fields = append(fields, &v.Field)
+		}
+	}
+	return fields
+}
+
+// pairUp returns a node for each old field, with the new one that continues it.
+func pairUp(before, after []*layout.Field) []*node {
+	nodes := make([]*node, len(before))
+	for i, f := range before {
+		nodes[i] = &node{from: f.Type, was: f}
+	}
+	for i, j := range compat.Match(before, after, func(f *layout.Field) (string, string) { return f.Name, f.Decl.Formerly }) {
+		if j != compat.NoMatch {
+			nodes[j].to, nodes[j].is = after[i].Type, after[i]
+		}
+	}
+	return nodes
+}

@@ -1,0 +1,232 @@
+package migrate
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/offsetmap/offsetmap/internal/codec"
+	"github.com/offsetmap/offsetmap/internal/diag"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
+)
+
+const (
+	// shortestSeries is the number of elements from which an array is streamed.
+	shortestSeries = 16
+
+	noData = "no data in a field that the new layout drops"
+)
+
+// A rebuilder is the codec's visitor that drafts the new value from the old.
+type rebuilder struct {
+	root    *node
+	data    []byte
+	advance meter
+
+	draft  codec.Draft
+	open   []level
+	closed *node  // the latest
+	end    int64  // of the root
+	far    []span // of what does not lie within the root
+}
+
+type level struct {
+	*node
+	step  layout.Selector
+	start int64
+}
+
+type span struct{ start, end int64 }
+
+func (r *rebuilder) read() (err error) {
+	r.end, err = codec.Source{Root: r.root.from, Data: r.data}.Read(r)
+	return err
+}
+
+func (r *rebuilder) encode() (codec.Encoded, error) { return r.draft.Encode(r.root.to, len(r.data)) }
+
+// find returns the node of an item.
+func (r *rebuilder) find(item *codec.Item) *node {
+	if len(r.open) == 0 {
+		return r.root
+	}
+	switch parent, step := r.open[len(r.open)-1], &item.Step; {
+	case step.Op == layout.ByField:
+		return parent.fields[step.Field.Index]
+	case step.Op == layout.ByVariant:
+		return parent.variants[step.Field.Index]
+	case parent.surplus != nil && step.Index >= parent.limit():
+		return parent.surplus
+	default:
+		return parent.elem
+	}
+}
+
+// enter is find for a value that begins. It refuses one that is data merely by being there.
+func (r *rebuilder) enter(item *codec.Item) (*node, error) {
+	n := r.find(item)
+	switch parent := n.parent; {
+	case n.to != nil:
+	case item.Step.Op == layout.ByVariant && parent.to != nil:
+		return nil, &diag.DataError{Offset: item.Start, Expected: "a variant that the new layout has", Found: diag.Quote(n.was.Name)}
+	case n.lossy || n.was != nil || parent.from.Count() != layout.Unknown:
+	case n == parent.surplus:
+		return nil, parent.loss(item.Start, fmt.Sprintf("at most %d elements for the new layout", parent.limit()), "more")
+	default:
+		return nil, parent.loss(item.Start, noData, "an element")
+	}
+	return n, nil
+}
+
+// name begins a value in the draft.
+func (r *rebuilder) name(n *node, item *codec.Item) {
+	if n.is != nil {
+		r.draft.Key(n.is.Name)
+	} else if item.Step.Op == layout.ByKey {
+		r.draft.Key(item.Step.Key)
+	}
+}
+
+// skip stands in for an element that is not converted. A field needs nothing,
+// and gets its default.
+func (r *rebuilder) skip(n *node, item *codec.Item) {
+	if n == r.root || n.was == nil && n.parent.to != nil && n != n.parent.surplus {
+		r.name(n, item)
+		r.draft.Zero()
+	}
+}
+
+func (r *rebuilder) Open(item *codec.Item) error {
+	n, err := r.enter(item)
+	if err != nil {
+		return err
+	}
+	r.open = append(r.open, level{n, item.Step, item.Start})
+	if n.to == nil {
+		r.skip(n, item)
+		return nil
+	}
+	r.name(n, item)
+	r.draft.Open(n.to)
+	return nil
+}
+
+func (r *rebuilder) Close(end int64) error {
+	last := r.open[len(r.open)-1]
+	r.open, r.closed = r.open[:len(r.open)-1], last.node
+	if r.cover(last.node, last.start, end); last.to != nil {
+		r.draft.Close(last.to)
+	}
+	return nil
+}
+
+func (r *rebuilder) Leaf(item *codec.Item) error {
+	n, err := r.enter(item)
+	if err != nil {
+		return err
+	}
+	r.cover(n, item.Start, item.Start+int64(len(item.Bytes)))
+	o := outcome{void: true}
+	if n.to != nil {
+		o = n.convert(item.Value)
+	} else if n.holdsData(item.Value) {
+		o.expected = noData
+	}
+	switch {
+	case o.expected != "" && !n.lossy:
+		return n.loss(item.Start, o.expected, n.from.Decl.Describe(item.Value))
+	case o.void:
+		r.skip(n, item)
+	default:
+		r.name(n, item)
+		r.draft.Leaf(o.value, n.yields)
+	}
+	return nil
+}
+
+func (r *rebuilder) Frame(item *codec.Item, role codec.Role) error {
+	switch {
+	case role == codec.Count && item.Type.Kind == schema.Record:
+		r.cover(r.find(item), item.Start, item.Start+int64(len(item.Bytes)))
+	case role == codec.Tag:
+		if tag := r.find(item); tag.parent.to == nil && !tag.lossy && item.Value.Raw != 0 {
+			return tag.parent.loss(item.Start, noData, fmt.Sprint("the discriminator ", item.Value.Raw))
+		}
+	}
+	return nil
+}
+
+func (r *rebuilder) Wants(item *codec.Item) bool {
+	n := r.find(item)
+	if n.was == nil && n.to == nil {
+		return false // a dropped element, which enter and skip must see
+	}
+	return standsAlone(n.elem.from) && n.from.Stride != 0 && (n.to == nil || n.elem.to != nil && standsAlone(n.elem.to) && n.to.Stride != 0)
+}
+
+// Take leaves a long array out of the draft until the result is written.
+func (r *rebuilder) Take(item *codec.Item, count int64) (bool, error) {
+	n, src, start := r.find(item), item.Bytes, item.Start
+	if count < shortestSeries || n.to == nil && !n.lossy || n.surplus != nil && count > n.limit() {
+		return false, nil
+	}
+	if r.cover(n, start, start+int64(len(src))); n.to == nil {
+		return true, nil
+	}
+	if n.series == nil {
+		n.series = newSeries(n.elem, n.from.Stride, n.to.Stride)
+	}
+	size, advance, err := n.series.measure(src, count, r.advance)
+	if err != nil {
+		return false, Within(err, "", start)
+	}
+	var path []byte
+	for i := range r.open {
+		path = codec.AppendStep(path, &r.open[i].step)
+	}
+	path = codec.AppendStep(path, &item.Step)
+	r.name(n, item)
+	r.draft.Array(codec.Elements{Count: count, Size: size, Write: func(w io.Writer) error {
+		return Within(n.series.write(w, src, count, advance), string(path), start)
+	}})
+	return true, nil
+}
+
+func (r *rebuilder) Leftover(start int64, bytes []byte) error {
+	return r.closed.refuseUndescribed(start, bytes)
+}
+
+// refuseUndescribed refuses to lose bytes that the old layout says nothing about.
+func (n *node) refuseUndescribed(start int64, bytes []byte) error {
+	if n.lossy {
+		return nil
+	}
+	if i := slices.IndexFunc(bytes, func(c byte) bool { return c != 0 }); i >= 0 {
+		return n.loss(start+int64(i), "only zeros where the old layout describes nothing", fmt.Sprintf("the byte %#02x", bytes[i]))
+	}
+	return nil
+}
+
+// cover notes the bytes of a value, if they may lie past the root's end.
+func (r *rebuilder) cover(n *node, start, end int64) {
+	if n.was != nil && n.was.At != nil || n.from.Form == layout.Tail || n.from.Form == layout.Indirect {
+		r.far = append(r.far, span{start, end})
+	}
+}
+
+// checkGaps looks at the bytes past the root's end that no value has.
+func (r *rebuilder) checkGaps() error {
+	slices.SortFunc(r.far, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	size, next := int64(len(r.data)), r.end
+	for _, s := range append(r.far, span{size, size}) {
+		if start := min(s.start, size); start > next {
+			if err := r.root.refuseUndescribed(next, r.data[next:start]); err != nil {
+				return err
+			}
+		}
+		next = max(next, s.end)
+	}
+	return nil
+}
