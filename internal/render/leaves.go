@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf16"
 
+	"github.com/offsetmap/offsetmap/internal/jsontree"
 	"github.com/offsetmap/offsetmap/internal/layout"
 )
 
@@ -23,7 +21,7 @@ func JSON(w io.Writer, m *layout.Map) error {
 	separator, end := "", "]\n}\n"
 	for path, s := range m.Leaves() {
 		_, err := fmt.Fprintf(out, "%s\n    {\"path\": %s, \"start\": %d, \"end\": %d, \"kind\": %q}",
-			separator, jsonString(path), s.Start, s.End(), s.Type.Kind)
+			separator, jsontree.Quote(path), s.Start, s.End(), s.Type.Kind)
 		if err != nil {
 			return err // an array may have a billion more
 		}
@@ -31,22 +29,4 @@ func JSON(w io.Writer, m *layout.Map) error {
 	}
 	fmt.Fprint(out, end)
 	return out.Flush()
-}
-
-// jsonString quotes text so that it is also safe on a terminal.
-func jsonString(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			b.WriteString(`\` + string(r))
-		case unicode.IsGraphic(r):
-			b.WriteRune(r)
-		default:
-			for _, unit := range utf16.AppendRune(nil, r) {
-				fmt.Fprintf(&b, `\u%04x`, unit)
-			}
-		}
-	}
-	return `"` + b.String() + `"`
 }
