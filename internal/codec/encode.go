@@ -110,9 +110,9 @@ func (e *encoder) encode(v jsontree.Value) ([]byte, error) {
 	if e.regionEnd == 0 {
 		return e.main.bytes, nil
 	}
-	gap := layout.RegionStart(size) - size
-	data := slices.Grow(e.main.bytes, int(gap+e.regionEnd))
-	e.main.bytes = append(data[:len(data)+int(gap)], e.region.bytes...)
+	start := layout.RegionStart(size) - e.main.hollow
+	e.main.bytes = slices.Grow(e.main.bytes, int(start+e.regionEnd)-len(e.main.bytes))[:start]
+	e.main.bytes = append(e.main.bytes, e.region.bytes...)
 	return e.main.bytes, nil
 }
 

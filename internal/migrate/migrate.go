@@ -16,7 +16,7 @@ import (
 	"github.com/offsetmap/offsetmap/internal/layout"
 )
 
-// Everything, as a path at which data may be lost, stands for all of it.
+// Everything is the path that lets all data be lost.
 const Everything = "*"
 
 // LossError says that data would be lost, and could be if the caller allowed it.
