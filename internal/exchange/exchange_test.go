@@ -12,7 +12,9 @@ import (
 var folder = flag.String("folder", "", "where the processors leave their files (default: a new folder)")
 
 // A kind of file is written with fixed contents, which read expects to find.
-var kinds = map[string]struct{ write, read func(t *testing.T, path string) }{
+var kinds = map[string]struct {
+	write, read func(t *testing.T, path string)
+}{
 	"plain":        {writePlain, readPlain},
 	"records":      {writeRecords, readRecords},
 	"table":        {writeTable, readTable},

@@ -54,9 +54,7 @@ func (Sample) LayoutSchema() string {
 func (r *Sample) Flag() bool { return r[0] != 0 }
 
 // SetFlag sets flag.
-func (r *Sample) SetFlag(value bool) {
-	r[0] = uint8(sampleBit(value))
-}
+func (r *Sample) SetFlag(value bool) { r[0] = uint8(sampleBit(value)) }
 
 // Serial returns serial.
 func (r *Sample) Serial() uint64 { return binary.LittleEndian.Uint64(r[1:9]) }
@@ -120,9 +118,7 @@ func (r *Sample) SetRatio(value float64) {
 func (r *Sample) Network() uint32 { return binary.BigEndian.Uint32(r[23:27]) }
 
 // SetNetwork sets network.
-func (r *Sample) SetNetwork(value uint32) {
-	binary.BigEndian.PutUint32(r[23:27], value)
-}
+func (r *Sample) SetNetwork(value uint32) { binary.BigEndian.PutUint32(r[23:27], value) }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (r *Sample) Validate() error {
@@ -175,9 +171,7 @@ func (r *Sample) LoadInto(v *SampleValue) {
 }
 
 // StoreFrom is r.Store(*v), and faster where v is not a local variable.
-func (r *Sample) StoreFrom(v *SampleValue) {
-	r.Store(*v)
-}
+func (r *Sample) StoreFrom(v *SampleValue) { r.Store(*v) }
 
 // AppendSample appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
 // and an error.
@@ -211,16 +205,25 @@ const sampleNowhere = -1 << 63
 
 // sampleError says that bytes or a value do not fit the schema.
 type sampleError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *sampleError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != sampleNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -229,14 +232,16 @@ func (e *sampleError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *sampleError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *sampleError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func sampleErrorf(path string, offset int64, format string, args ...any) error {
 	return &sampleError{path: path, offset: offset, problem: fmt.Sprintf(format, args...)}
 }
 
 func sampleTooShort(path string, offset, need, have int64) error {
-	return &sampleError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &sampleError{path: path, offset: offset, need: need, have: have}
 }
 
 // sampleMismatch reports a number or a string that is not as expected.
