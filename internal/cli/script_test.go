@@ -3,8 +3,10 @@ package cli_test
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -40,9 +42,21 @@ func setup(env *testscript.Env) error {
 		return err
 	}
 	env.Setenv("OFFSETMAP", program)
+	if emulator := os.Getenv("OFFSETMAP_EMULATOR"); emulator != "" {
+		if err := emulate(env, emulator, program); err != nil {
+			return err
+		}
+	}
 	cache, err := goCache()
 	env.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
 	return err
+}
+
+// emulate makes "offsetmap" start a program that the kernel cannot run by itself.
+func emulate(env *testscript.Env, emulator, program string) error {
+	dir := env.Getenv("TMPDIR")
+	env.Setenv("PATH", dir+string(os.PathListSeparator)+env.Getenv("PATH"))
+	return os.WriteFile(filepath.Join(dir, "offsetmap"), fmt.Appendf(nil, "#!/bin/sh\nexec %q %q \"$@\"\n", emulator, program), 0o700)
 }
 
 // Scripts have no home folder, where the cache would be looked for.
