@@ -4,7 +4,11 @@ go 1.26.0
 
 replace github.com/offsetmap/offsetmap => ..
 
-require github.com/offsetmap/offsetmap v0.0.0
+require (
+	github.com/edsrzf/mmap-go v1.2.0
+	github.com/offsetmap/offsetmap v0.0.0
+	go.etcd.io/bbolt v1.5.1
+)
 
 require (
 	golang.org/x/mod v0.44.0 // indirect
@@ -17,7 +21,7 @@ require (
 	github.com/google/flatbuffers v25.12.19+incompatible
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/spf13/cobra v1.10.2 // indirect
-	github.com/spf13/pflag v1.0.9 // indirect
+	github.com/spf13/pflag v1.0.10 // indirect
 	github.com/tidwall/jsonc v0.3.3 // indirect
 	github.com/x448/float16 v0.8.4 // indirect
 	golang.org/x/sys v0.51.0 // indirect

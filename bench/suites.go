@@ -6,6 +6,7 @@ import (
 	"github.com/offsetmap/offsetmap/bench/data"
 	"github.com/offsetmap/offsetmap/bench/harness"
 	"github.com/offsetmap/offsetmap/bench/packets"
+	"github.com/offsetmap/offsetmap/bench/stores"
 )
 
 // suites has one line for each sub-package, in the order of the report.
@@ -14,4 +15,5 @@ var suites = []harness.Entry{
 	{Name: "accessors", Declare: accessors.Suite},
 	{Name: "packets", Declare: packets.Suite},
 	{Name: "data", Declare: data.Suite},
+	{Name: "store", Declare: stores.Suite},
 }
