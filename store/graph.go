@@ -35,7 +35,7 @@ func (g *Graph[E]) View(fn func(r *GraphReader[E]) error) error {
 			*r = GraphReader[E]{}
 			g.readers.Put(r)
 		}()
-		r.contents, r.nodes, r.edges = c, c.Capacity(), recordsOf[E](c.Elements)
+		r.rows, r.nodes, r.edges = c.Rows(), c.Capacity(), recordsOf[E](c.Elements)
 		err := fn(r)
 		if damage := r.damage.Load(); damage != nil {
 			return g.file.Blame(*damage)
@@ -66,10 +66,10 @@ func (g *Graph[E]) Close() error { return g.file.Close() }
 
 // GraphReader reads a [Graph] inside a View. It is safe for concurrent use.
 type GraphReader[E Record] struct {
-	contents storefile.Contents
-	nodes    int
-	edges    []E
-	damage   atomic.Pointer[error]
+	rows   []storefile.Row
+	nodes  int
+	edges  []E
+	damage atomic.Pointer[error]
 }
 
 // Nodes returns the number of nodes.
@@ -80,9 +80,9 @@ func (r *GraphReader[E]) Nodes() int { return r.nodes }
 // there, it returns none and the View fails.
 func (r *GraphReader[E]) Edges(node int) []E {
 	checkNode(node, r.nodes)
-	start, end, ok := r.contents.EdgeRange(node)
+	start, end, ok := storefile.EdgeRange(r.rows, node, len(r.edges))
 	if !ok {
-		r.damage.CompareAndSwap(nil, new(r.contents.BadRow(node)))
+		r.damage.CompareAndSwap(nil, new(storefile.BadRow(r.rows, node, len(r.edges))))
 		return nil
 	}
 	return r.edges[start:end:end]

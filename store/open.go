@@ -38,10 +38,14 @@ type Record interface {
 	LayoutSchema() string
 }
 
-// Option changes how a file is opened.
+// Option changes how a file is opened or migrated.
 type Option func(*options)
 
-type options struct{ mapped.Options }
+type options struct {
+	mapped.Options
+	lose     []string
+	progress func(done, total int64)
+}
 
 // ReadOnly opens a file that exists for View only. Any number of processes may do so at once.
 func ReadOnly() Option { return func(o *options) { o.ReadOnly = true } }

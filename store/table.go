@@ -34,7 +34,7 @@ func (t *Table[K, V]) View(fn func(r *TableReader[K, V]) error) error {
 	return t.file.View(func(c storefile.Contents) error {
 		r := t.readers.Get().(*TableReader[K, V])
 		defer func() {
-			*r = TableReader[K, V]{}
+			r.unload()
 			t.readers.Put(r)
 		}()
 		r.load(t.file.Format, &c)
@@ -47,86 +47,95 @@ func (t *Table[K, V]) Close() error { return t.file.Close() }
 
 // TableReader reads a [Table] inside a View. It is safe for concurrent use.
 type TableReader[K, V Record] struct {
-	slots                  storefile.Slots
-	keyOffset, valueOffset int
-	slack                  *storefile.Slack
-	count                  int
+	slots       storefile.Slots
+	valueOffset int
+	slack       *storefile.Slack
+	count       int
+	zero        V // what an absent key has
 }
 
 func (r *TableReader[K, V]) load(f *storefile.Format, c *storefile.Contents) {
-	*r = TableReader[K, V]{c.Slots(), f.KeyOffset, f.ValueOffset, f.Slack, c.Count()}
+	r.slots, r.valueOffset, r.slack, r.count = f.Slots(c), f.ValueOffset, f.Slack, c.Count()
 }
+
+// unload leaves an empty table, for whoever keeps the reader after its callback.
+func (r *TableReader[K, V]) unload() { r.slots, r.count = storefile.NoSlots(), 0 }
 
 // Len returns the number of keys.
 func (r *TableReader[K, V]) Len() int { return r.count }
 
 // Get returns a copy of a key's value, and whether the key is there.
-func (r *TableReader[K, V]) Get(key K) (value V, ok bool) {
-	if slot, _ := r.find(&key); slot != nil {
-		return *r.valueIn(slot), true
-	}
-	return value, false
+func (r *TableReader[K, V]) Get(key K) (V, bool) {
+	// This is just small enough to inline, which saves a fifth of a lookup.
+	value, _, ok := r.find(&key)
+	return *value, ok
 }
 
 // All yields each key and value, in an order that differs from file to file.
 func (r *TableReader[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for i := 0; i < r.slots.Capacity; i++ { //nolint:intrange // the capacity drops to 0 if the loop outlives its View
-			if slot := r.slotAt(i); slot.Hash() != 0 && !yield(*r.keyIn(slot), *r.valueIn(slot)) {
+		for i := range r.slots.Capacity() {
+			if r.slots.Used(i) && !yield(*r.keyAt(i), *r.valueAt(i)) {
 				return
 			}
 		}
 	}
 }
 
-// find zeroes a key's slack, and returns its slot, or nil, and its hash. The
-// compiler makes one copy of this for each size of key, in which only one case remains.
-func (r *TableReader[K, V]) find(key *K) (*storefile.Slot, int64) {
-	b := bytesOf(unsafe.Slice(key, 1))
+// find zeroes a key's slack, and returns its hash, and its value or else a zero one.
+// The compiler makes a copy of this for each size of key, in which only one case remains.
+func (r *TableReader[K, V]) find(key *K) (value *V, hash uint64, ok bool) {
 	if r.slack != nil {
-		r.slack.Zero(b)
+		r.slack.Zero(bytesOf(unsafe.Slice(key, 1)))
 	}
-	var hash int64
-	switch unsafe.Sizeof(*key) {
+	switch at := unsafe.Pointer(key); unsafe.Sizeof(*key) {
 	case storefile.WordSize / 2:
-		hash = r.slots.Seeds.HashBlock(uint64(binary.LittleEndian.Uint32(b)), 0)
+		hash = r.slots.Seeds.HashBlock(uint64(binary.LittleEndian.Uint32((*[storefile.WordSize / 2]byte)(at)[:])), 0)
 	case storefile.WordSize:
-		hash = r.slots.Seeds.HashBlock(binary.LittleEndian.Uint64(b), 0)
+		hash = r.slots.Seeds.HashBlock(binary.LittleEndian.Uint64((*[storefile.WordSize]byte)(at)[:]), 0)
 	case storefile.BlockSize:
-		hash = r.slots.Seeds.HashBlock(binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[storefile.WordSize:]))
+		block := (*[storefile.BlockSize]byte)(at)
+		hash = r.slots.Seeds.HashBlock(binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[storefile.WordSize:]))
 	default:
-		hash = r.slots.Seeds.Hash(b)
+		hash = r.slots.Seeds.Hash(bytesOf(unsafe.Slice(key, 1)))
 	}
-	// Counting the probes ends the search in a damaged table, which may have no free slot.
-	for i, left := r.slots.Home(hash), r.slots.Capacity; left > 0; i, left = r.slots.Next(i), left-1 {
-		slot := r.slotAt(i)
-		if slot.Hash() == hash && *r.keyIn(slot) == *key {
-			return slot, hash
+	// Most keys are at home. Trying there first lets the processor fetch the tag and the slot at once.
+	home := r.slots.Home(hash)
+	if *r.tagAt(home) == storefile.Tag(hash) && *r.keyAt(home) == *key {
+		return r.valueAt(home), hash, true
+	}
+	// Coming round to the start ends the search in a damaged table, which may have no free slot.
+	start := storefile.GroupOf(home)
+	for first := start; ; {
+		group := (*storefile.Group)(unsafe.Pointer(r.tagAt(first)))
+		for like := group.Like(hash); like != 0; like = like.Rest() {
+			if i := first + like.First(); *r.keyAt(i) == *key {
+				return r.valueAt(i), hash, true
+			}
 		}
-		if slot.Hash() == 0 {
-			break
+		if first = r.slots.Next(first); group.Free() != 0 || first == start {
+			return &r.zero, hash, false
 		}
 	}
-	return nil, hash
 }
 
 // The next three skip their bounds checks. That is sound because i is always
-// reduced to below the capacity, which comes from the length of the mapping,
-// and because the stride and offsets were laid out for the sizes of K and V.
+// reduced to below the capacity, which was checked against the mapping's length,
+// and because the stride and offset were laid out for the sizes of K and V.
 
-func (r *TableReader[K, V]) slotAt(i int) *storefile.Slot {
-	return (*storefile.Slot)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.slots.Bytes)), i*r.slots.Stride))
+func (r *TableReader[K, V]) tagAt(i int) *byte {
+	return (*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.slots.Tags)), i))
 }
 
-func (r *TableReader[K, V]) keyIn(slot *storefile.Slot) *K {
-	return (*K)(unsafe.Add(unsafe.Pointer(slot), r.keyOffset))
+func (r *TableReader[K, V]) keyAt(i int) *K {
+	return (*K)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.slots.Bytes)), i*r.slots.Stride))
 }
 
-func (r *TableReader[K, V]) valueIn(slot *storefile.Slot) *V {
-	return (*V)(unsafe.Add(unsafe.Pointer(slot), r.valueOffset))
+func (r *TableReader[K, V]) valueAt(i int) *V {
+	return (*V)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(r.slots.Bytes)), i*r.slots.Stride+r.valueOffset))
 }
 
-// offsetOf returns where a slot lies among the slots.
-func (r *TableReader[K, V]) offsetOf(slot *storefile.Slot) int {
-	return int(uintptr(unsafe.Pointer(slot)) - uintptr(unsafe.Pointer(unsafe.SliceData(r.slots.Bytes))))
+// offsetOf returns where the slot that holds a value lies among the slots.
+func (r *TableReader[K, V]) offsetOf(value *V) int {
+	return int(uintptr(unsafe.Pointer(value))-uintptr(unsafe.Pointer(unsafe.SliceData(r.slots.Bytes)))) - r.valueOffset
 }

@@ -14,7 +14,10 @@ var errChangedInLoop = errors.New("a loop over a table's All added a key, or del
 func (t *Table[K, V]) Update(fn func(tx *TableTx[K, V]) error) error {
 	tx := &t.tx
 	return t.file.Update(&tx.file, func() error {
-		defer func() { tx.reader, tx.err = TableReader[K, V]{}, nil }()
+		defer func() {
+			tx.reader.unload()
+			tx.err = nil
+		}()
 		tx.reader.load(tx.file.Format, &tx.file.Contents)
 		if err := fn(tx); err != nil || tx.err != nil {
 			return cmp.Or(err, tx.err)
@@ -37,60 +40,59 @@ type TableTx[K, V Record] struct {
 func (tx *TableTx[K, V]) Len() int { return tx.reader.count }
 
 // Get returns a copy of a key's value, and whether the key is there.
-func (tx *TableTx[K, V]) Get(key K) (V, bool) { return tx.reader.Get(key) }
+func (tx *TableTx[K, V]) Get(key K) (V, bool) {
+	value, _, ok := tx.reader.find(&key)
+	return *value, ok
+}
 
 // Put sets a key's value. It fails if the file cannot grow, and then so does the Update.
 func (tx *TableTx[K, V]) Put(key K, value V) error {
 	r := &tx.reader
-	slot, hash := r.find(&key)
-	if slot == nil {
-		var err error
-		if slot, err = tx.claim(hash); err != nil {
+	stored, hash, ok := r.find(&key)
+	if !ok {
+		i, err := tx.claim(hash)
+		if err != nil {
 			return err
 		}
-		*r.keyIn(slot) = key
+		*r.keyAt(i), stored = key, r.valueAt(i)
 	}
-	*r.valueIn(slot) = value
-	tx.file.Touch(r.offsetOf(slot), r.slots.Stride)
+	*stored = value
+	tx.file.Touch(r.offsetOf(stored), r.slots.Stride)
 	return nil
 }
 
 // claim takes a free slot for a new key.
-func (tx *TableTx[K, V]) claim(hash int64) (*storefile.Slot, error) {
+func (tx *TableTx[K, V]) claim(hash uint64) (slot int, err error) {
 	if tx.file.Over() {
-		return nil, errTxOver
+		return 0, errTxOver
 	}
 	r := &tx.reader
 	if tx.err == nil && r.slots.Crowded(r.count) {
 		if tx.err = tx.file.Grow(); tx.err == nil {
-			r.slots = tx.file.Slots()
+			r.slots = tx.file.Slots(&tx.file.Contents)
 		}
 	}
-	if tx.err != nil {
-		return nil, tx.err
+	if tx.err == nil {
+		slot, tx.err = tx.file.Claim(&r.slots, hash)
 	}
-	var free int
-	if free, tx.err = r.slots.FreeFrom(r.slots.Home(hash)); tx.err != nil {
-		return nil, tx.err
+	if tx.err == nil {
+		r.count++
+		tx.moves, tx.vacated = tx.moves+1, -1
 	}
-	r.count++
-	tx.moves, tx.vacated = tx.moves+1, -1
-	slot := r.slotAt(free)
-	slot.SetHash(hash)
-	return slot, nil
+	return slot, tx.err
 }
 
 // Delete removes a key, and reports whether it was there.
 func (tx *TableTx[K, V]) Delete(key K) bool {
 	r := &tx.reader
-	slot, _ := r.find(&key)
-	if slot == nil {
+	stored, _, ok := r.find(&key)
+	if !ok {
 		return false
 	}
 	if r.count--; r.count < 0 {
 		tx.err = storefile.ErrUncounted
 	}
-	tx.moves, tx.vacated = tx.moves+1, r.offsetOf(slot)/r.slots.Stride
+	tx.moves, tx.vacated = tx.moves+1, r.offsetOf(stored)/r.slots.Stride
 	tx.file.Vacate(&r.slots, tx.vacated)
 	return true
 }
@@ -104,15 +106,15 @@ func (tx *TableTx[K, V]) All() iter.Seq2[K, V] {
 		if tx.file.Over() {
 			return
 		}
-		// Starting at a free slot, a deletion only ever pulls in keys that are still to come.
-		i, err := r.slots.FreeFrom(0)
-		for left := r.slots.Capacity; left > 0 && err == nil; {
-			slot, before := r.slotAt(i), tx.moves
-			if slot.Hash() != 0 && !yield(*r.keyIn(slot), *r.valueIn(slot)) {
+		// From here, a deletion only ever pulls in keys that are still to come.
+		i, err := r.slots.Start()
+		for left := r.slots.Capacity(); left > 0 && err == nil; {
+			before := tx.moves
+			if r.slots.Used(i) && !yield(*r.keyAt(i), *r.valueAt(i)) {
 				return
 			}
 			if tx.moves == before {
-				i, left = r.slots.Next(i), left-1
+				i, left = (i+1)&(r.slots.Capacity()-1), left-1
 			} else if tx.moves != before+1 || tx.vacated != i {
 				err = errChangedInLoop
 			}

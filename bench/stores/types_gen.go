@@ -127,9 +127,7 @@ func (r *Event) SetFlags(value uint32) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Event) Validate() error {
-	return nil
-}
+func (r *Event) Validate() error { return nil }
 
 // EventValue is the fields of Event as plain Go values.
 type EventValue struct {
@@ -256,9 +254,7 @@ func (r *Key) SetID(value uint64) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Key) Validate() error {
-	return nil
-}
+func (r *Key) Validate() error { return nil }
 
 // KeyValue is the fields of Key as plain Go values.
 type KeyValue struct {
@@ -386,9 +382,7 @@ func (r *Tally) SetFlags(value uint32) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Tally) Validate() error {
-	return nil
-}
+func (r *Tally) Validate() error { return nil }
 
 // TallyValue is the fields of Tally as plain Go values.
 type TallyValue struct {
@@ -508,9 +502,7 @@ func (r *Link) SetWeight(value float32) {
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Link) Validate() error {
-	return nil
-}
+func (r *Link) Validate() error { return nil }
 
 // LinkValue is the fields of Link as plain Go values.
 type LinkValue struct {
@@ -578,16 +570,25 @@ const eventNowhere = -1 << 63
 
 // eventError says that bytes or a value do not fit the schema.
 type eventError struct {
-	path    string
-	offset  int64
-	problem string
-	short   bool
+	path   string
+	offset int64
+	// problem is empty if the input has fewer bytes than are needed. That message
+	// is put off, so that a check of bounds makes no call and can be inlined.
+	problem    string
+	need, have int64
+	// bounded says that a length in the data ended the input.
+	bounded bool
 }
 
 func (e *eventError) Error() string {
 	message := e.problem
+	if message == "" && e.need < 0 {
+		message = fmt.Sprintf("expected a count, length or position that is not negative, found %d", e.need)
+	} else if message == "" {
+		message = fmt.Sprintf("expected %d bytes, found %d", e.need, e.have)
+	}
 	if e.offset != eventNowhere {
-		message = "at byte " + strconv.FormatInt(e.offset, 10) + ": " + message
+		message = fmt.Sprintf("at byte %d: %s", e.offset, message)
 	}
 	if e.path != "" {
 		message = e.path + ": " + message
@@ -596,10 +597,12 @@ func (e *eventError) Error() string {
 }
 
 // Is lets a caller tell input that ends too soon from input that is wrong.
-func (e *eventError) Is(target error) bool { return e.short && target == io.ErrUnexpectedEOF }
+func (e *eventError) Is(target error) bool {
+	return target == io.ErrUnexpectedEOF && e.need > e.have && !e.bounded
+}
 
 func eventTooShort(path string, offset, need, have int64) error {
-	return &eventError{path, offset, fmt.Sprintf("expected %d bytes, found %d", need, have), true}
+	return &eventError{path: path, offset: offset, need: need, have: have}
 }
 
 // eventElement returns the path of an array's element.

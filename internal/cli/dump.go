@@ -44,11 +44,10 @@ of its table that are in use.`,
 				}
 			}
 			writeStore := func(store *storefile.Snapshot) error {
-				inRows := format == "jsonl" || format == "csv"
-				if inRows && path == "" {
+				if path == "" && (format == "jsonl" || format == "csv") {
 					path = store.ListName()
 				}
-				source, err := store.Source(inRows)
+				source, err := store.Source()
 				if err != nil {
 					return err
 				}

@@ -108,7 +108,7 @@ func alike(t *layout.Type) bool {
 // It stops before a run that has a fault, for the caller to find one by one.
 func (r *reader) runs(t *layout.Type, c content) (int64, error) {
 	v, ok := r.visitor.(RunVisitor)
-	if !ok || t.Stride <= 0 || t.Stride > runSize || !t.Elem.Static() || t.Elem.Has(layout.NeedsScope) || r.hasEmpty(t.Elem) {
+	if !ok || t == r.Sparse.Array || t.Stride <= 0 || t.Stride > runSize || !t.Elem.Static() || t.Elem.Has(layout.NeedsScope) || r.hasEmpty(t.Elem) {
 		return 0, nil
 	}
 	all := Run{Array: t, Count: min(c.count, r.remaining(c.start)/t.Stride), Start: c.start, Input: r.input}
@@ -145,7 +145,7 @@ func (r *reader) elements(t *layout.Type, c content, first int64) (count, end in
 		if r.survey != nil && t.Stride == layout.Unknown && count%shortcutStep == 0 && count > 0 {
 			starts = append(starts, end)
 		}
-		if r.Omit != nil && r.Omit(t, count) {
+		if t == r.Sparse.Array && !r.Sparse.Has(count) {
 			end += t.Stride
 			continue
 		}

@@ -25,9 +25,13 @@ type Source struct {
 	// Region holds the offset-indirect values. If it is nil, they follow the
 	// encoded buffer in Data.
 	Region []byte
-	// Omit, if not nil, picks elements to pass over unread. They must have a
-	// stride, and not be static, since static ones are read many at a time.
-	Omit func(array *layout.Type, index int64) bool
+	Sparse Sparse
+}
+
+// Sparse is an array with a stride, whose elements are passed over unread unless it Has them.
+type Sparse struct {
+	Array *layout.Type
+	Has   func(index int64) bool
 }
 
 // Check reports the first thing that keeps the source from being read.

@@ -24,10 +24,9 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type Contents struct {
 	Header     *Header
 	Descriptor *Descriptor
-	Rows       []Row
-	// Elements is the records, slots or edges, which start at ElementsStart in the file.
-	Elements      []byte
-	ElementsStart int
+	// Index is a table's tags or a graph's rows, and Elements the records, slots or edges.
+	Index, Elements           []byte
+	indexStart, elementsStart int
 }
 
 // Count returns the number of records, keys or edges.
@@ -102,8 +101,8 @@ func locate(data []byte) (c Contents, err error) {
 		return c, err
 	}
 	if !c.countsAgree() {
-		return c, corrupt("capacity %d, count %d, stride %d, %d rows and %d elements do not agree", c.Header.Capacity(),
-			c.Header.Count(), c.Header.Stride(), c.Descriptor.RowCount(), c.Descriptor.ElementCount())
+		return c, corrupt("capacity %d, count %d, stride %d, index size %d and %d elements do not agree", c.Header.Capacity(),
+			c.Header.Count(), c.Header.Stride(), c.Descriptor.IndexSize(), c.Descriptor.ElementCount())
 	}
 	at, err := c.places()
 	if err != nil {
@@ -112,41 +111,46 @@ func locate(data []byte) (c Contents, err error) {
 	if at.end > int64(len(data)) {
 		return c, corrupt("it was cut short: it has %d bytes of %d", len(data), at.end)
 	}
-	c.ElementsStart, c.Elements = int(at.elements), data[at.elements:at.end:at.end]
-	c.Rows, err = AsRowSlice(data[at.rows:][:c.Descriptor.RowCount()*RowSize])
-	return c, err
+	c.indexStart, c.Index = int(at.index), data[at.index:][:c.Descriptor.IndexSize()]
+	c.elementsStart, c.Elements = int(at.elements), data[at.elements:at.end:at.end]
+	return c, nil
 }
 
 // places is where the regions of a file lie.
-type places struct{ rows, elements, end int64 }
+type places struct{ index, elements, end int64 }
 
 func (c *Contents) places() (at places, err error) {
 	d := c.Descriptor
 	keySchema, valueSchema := int64(d.KeySchemaSize()), int64(d.ValueSchemaSize())
-	if at.end, err = FileSize(int64(c.Header.Stride()), d.RowCount(), d.ElementCount(), keySchema, valueSchema); err != nil {
+	if at.end, err = FileSize(int64(c.Header.Stride()), d.IndexSize(), d.ElementCount(), keySchema, valueSchema); err != nil {
 		return at, err
 	}
 	// What comes before the end cannot overflow if that does not.
-	at.rows, _ = FileRowsOffset(keySchema, valueSchema)
-	at.elements, _ = FileElementsOffset(d.RowCount(), keySchema, valueSchema)
+	at.index, _ = FileIndexOffset(keySchema, valueSchema)
+	at.elements, _ = FileElementsOffset(d.IndexSize(), keySchema, valueSchema)
 	return at, nil
 }
 
 func (c *Contents) countsAgree() bool {
 	capacity, count := c.Header.Capacity(), c.Header.Count()
-	rows, elements := regionCounts(Kind(c.Header.LayoutID()), capacity, count)
+	index, elements := regionSizes(Kind(c.Header.LayoutID()), capacity, count)
 	if Kind(c.Header.LayoutID()) == Table && (capacity < minSlots || bits.OnesCount64(uint64(capacity)) != 1) {
 		return false
 	}
 	return capacity >= 0 && count >= 0 && count <= elements && c.Header.Stride() > 0 &&
-		rows == c.Descriptor.RowCount() && elements == c.Descriptor.ElementCount()
+		index == c.Descriptor.IndexSize() && elements == c.Descriptor.ElementCount()
 }
 
-func regionCounts(kind Kind, capacity, count int64) (rows, elements int64) {
-	if kind == Graph {
-		return layout.Add(capacity, 1), count
+// regionSizes returns the bytes of a store's index, and the number of its elements.
+func regionSizes(kind Kind, capacity, count int64) (index, elements int64) {
+	switch kind {
+	case Table:
+		return capacity, capacity
+	case Graph:
+		return layout.Mul(layout.Add(capacity, 1), RowSize), count
+	default:
+		return 0, capacity
 	}
-	return 0, capacity
 }
 
 // format compiles the schemas that the file carries.
@@ -168,8 +172,7 @@ func (c *Contents) format(data []byte) (*Format, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(key.Schema) != int(d.KeySchemaSize()) || f.Stride != int(c.Header.Stride()) ||
-		f.KeyOffset != int(d.KeyOffset()) || f.ValueOffset != int(d.ValueOffset()) {
+	if len(key.Schema) != int(d.KeySchemaSize()) || f.Stride != int(c.Header.Stride()) || f.ValueOffset != int(d.ValueOffset()) {
 		return nil, corrupt("its stride and offsets are not those of the schema that it carries")
 	}
 	return f, nil
@@ -177,10 +180,10 @@ func (c *Contents) format(data []byte) (*Format, error) {
 
 // setCounts records a new capacity and count.
 func (c *Contents) setCounts(capacity, count int64) {
-	rows, elements := regionCounts(Kind(c.Header.LayoutID()), capacity, count)
+	index, elements := regionSizes(Kind(c.Header.LayoutID()), capacity, count)
 	c.Header.SetCapacity(capacity)
 	c.Header.SetCount(count)
-	c.Descriptor.SetRowCount(rows)
+	c.Descriptor.SetIndexSize(index)
 	c.Descriptor.SetElementCount(elements)
 }
 
@@ -190,39 +193,4 @@ func (c *Contents) seal() {
 	c.Descriptor.SetStamp(rand.Uint64())
 	c.Header.Seal()
 	c.Descriptor.Seal()
-}
-
-// preamble is the bytes of a new file up to the end of its schemas, and where its regions go.
-type preamble struct {
-	bytes []byte
-	places
-}
-
-// preamble starts a file of this format. It takes its creation time and its
-// seeds from the one that it succeeds, if there is one.
-func (f *Format) preamble(capacity, count int64, old *Contents) (p preamble, err error) {
-	p.bytes = append(make([]byte, FileKeySchemaOffset), f.Key.Schema+f.Value.Schema...)
-	c := Contents{Header: (*Header)(p.bytes[FileHeaderOffset:]), Descriptor: (*Descriptor)(p.bytes[FileDescriptorOffset:])}
-	h, d := c.Header, c.Descriptor
-	if old != nil {
-		*h, *d = *old.Header, *old.Descriptor
-	} else {
-		h.SetVersion(FileVersion)
-		h.SetShape(kinds[f.Kind].shape)
-		h.SetFlags(flagPersistent)
-		h.SetLayoutID(uint32(f.Kind))
-		h.SetCreated(time.Now().UnixMilli())
-		d.SetSeedA(rand.Uint64())
-		d.SetSeedB(rand.Uint64())
-	}
-	h.SetStride(int32(f.Stride))
-	d.SetKeySchemaSize(int32(len(f.Key.Schema)))
-	d.SetValueSchemaSize(int32(len(f.Value.Schema)))
-	d.SetKeyOffset(int32(f.KeyOffset))
-	d.SetValueOffset(int32(f.ValueOffset))
-	d.SetSchemaChecksum(crc32.Checksum(p.bytes[FileKeySchemaOffset:], castagnoli))
-	c.setCounts(capacity, count)
-	c.seal()
-	p.places, err = c.places()
-	return p, err
 }

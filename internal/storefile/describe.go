@@ -17,51 +17,39 @@ var fileSchema string
 // ListName returns the name of the field that lists the records, slots or edges.
 func (f *Format) ListName() string { return kinds[f.Kind].elements }
 
-// Schema returns a schema of a whole file of this format, with its elements typed.
-func (f *Format) Schema() string { return f.describe("") }
-
-// DataSchema is [Format.Schema] for reading a file: a table's free slots have
-// no key and no value, since zeros may not be valid ones.
-func (f *Format) DataSchema() string { return f.describe(`, "if": "hash != 0"`) }
-
-func (f *Format) describe(whenUsed string) string {
+// Schema returns a schema of a whole file of this format, with its index and its elements typed.
+func (f *Format) Schema() string {
 	fields := []string{asInFile("header"), asInFile("descriptor"), asInFile("keySchema"), asInFile("valueSchema")}
-	defs := []string{f.Value.definition(kinds[f.Kind].typeName)}
+	defs := []string{`"File": ` + fileSchema, f.Value.definition(kinds[f.Kind].typeName)}
 	// The file's stride is the element's size, whatever alignment that asks for.
 	count, items := "header.count", fmt.Sprintf(`{"$ref": %q, "align": 1}`, kinds[f.Kind].typeName)
 	switch f.Kind {
 	case Table:
 		count, items = "header.capacity", `"Slot"`
-		if whenUsed != "" {
-			items = fmt.Sprintf(`{"$ref": "Slot", "length": %d}`, f.Stride)
-		}
-		slot := slotFields(`{"$ref": "Key"`+whenUsed+`}`, `{"$ref": "Value"`+whenUsed+`}`)
-		defs = append(defs, f.Key.definition("Key"), `"Slot": {"TypeDef:Struct": true, "properties": {`+slot+`}}`)
+		fields = append(fields, fmt.Sprintf(`"tags": {"TypeDef:Bytes": true, "length": %q, "align": %d}`, count, FileAlign))
+		defs = append(defs, f.Key.definition("Key"), `"Slot": `+slot(`"Key"`, `"Value"`))
 	case Graph:
-		fields = append(fields, asInFile("rows"))
+		fields = append(fields, region("rows", `{"$ref": "#/$defs/File/$defs/Row"}`, "header.capacity + 1"))
 	case Records:
 	}
-	fields = append(fields, fmt.Sprintf(`%q: {"TypeDef:Array": true, "items": %s, "count": %q, "align": %d}`,
-		f.ListName(), items, count, FileAlign))
-	return document(strings.Join(fields, ", "), defs...)
+	fields = append(fields, region(f.ListName(), items, count))
+	return fmt.Sprintf(`{"title": "Store", "TypeDef:Struct": true, "properties": {%s}, "$defs": {%s}}`,
+		strings.Join(fields, ", "), strings.Join(defs, ", "))
 }
 
 // slotSchema has bytes in place of the key and the value, which are placed already.
-func (f *Format) slotSchema() string {
-	return document(slotFields(f.Key.asBytes(), f.Value.asBytes()))
+func (f *Format) slotSchema() string { return slot(f.Key.asBytes(), f.Value.asBytes()) }
+
+func slot(key, value string) string {
+	return fmt.Sprintf(`{"TypeDef:Struct": true, "properties": {%q: %s, %q: %s}}`, keyField, key, valueField, value)
 }
 
-func slotFields(key, value string) string {
-	return `"hash": {"$ref": "#/$defs/File/$defs/Slot/properties/hash"}, "key": ` + key + `, "value": ` + value
+func region(name, items, count string) string {
+	return fmt.Sprintf(`%q: {"TypeDef:Array": true, "items": %s, "count": %q, "align": %d}`, name, items, count, FileAlign)
 }
 
 func asInFile(field string) string {
 	return fmt.Sprintf(`%q: {"$ref": "#/$defs/File/properties/%s"}`, field, field)
-}
-
-func document(fields string, defs ...string) string {
-	return fmt.Sprintf(`{"title": "Store", "TypeDef:Struct": true, "properties": {%s}, "$defs": {%s}}`,
-		fields, strings.Join(append(defs, `"File": `+fileSchema), ", "))
 }
 
 func (p Part) asBytes() string {

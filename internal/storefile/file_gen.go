@@ -36,8 +36,8 @@ func FileValueSchemaOffset(descriptorKeySchemaSize int64) (int64, error) {
 	return c.result("File", end)
 }
 
-// FileRowsOffset returns where rows starts, given the fields that size what comes before it.
-func FileRowsOffset(descriptorKeySchemaSize, descriptorValueSchemaSize int64) (int64, error) {
+// FileIndexOffset returns where index starts, given the fields that size what comes before it.
+func FileIndexOffset(descriptorKeySchemaSize, descriptorValueSchemaSize int64) (int64, error) {
 	var c fileCalc
 	end, err := FileValueSchemaOffset(descriptorKeySchemaSize)
 	if err != nil {
@@ -49,20 +49,20 @@ func FileRowsOffset(descriptorKeySchemaSize, descriptorValueSchemaSize int64) (i
 
 // FileElementsOffset returns where elements starts, given the fields that size what comes before
 // it.
-func FileElementsOffset(descriptorRowCount, descriptorKeySchemaSize, descriptorValueSchemaSize int64) (int64, error) {
+func FileElementsOffset(descriptorIndexSize, descriptorKeySchemaSize, descriptorValueSchemaSize int64) (int64, error) {
 	var c fileCalc
-	end, err := FileRowsOffset(descriptorKeySchemaSize, descriptorValueSchemaSize)
+	end, err := FileIndexOffset(descriptorKeySchemaSize, descriptorValueSchemaSize)
 	if err != nil {
 		return 0, err
 	}
-	end = c.add(end, c.mul(8, c.count(descriptorRowCount)))
+	end = c.add(end, c.count(descriptorIndexSize))
 	return c.result("File", c.roundUp(end, 64))
 }
 
 // FileSize returns the size of a File whose fields have the given values.
-func FileSize(headerStride, descriptorRowCount, descriptorElementCount, descriptorKeySchemaSize, descriptorValueSchemaSize int64) (int64, error) {
+func FileSize(headerStride, descriptorIndexSize, descriptorElementCount, descriptorKeySchemaSize, descriptorValueSchemaSize int64) (int64, error) {
 	var c fileCalc
-	end, err := FileElementsOffset(descriptorRowCount, descriptorKeySchemaSize, descriptorValueSchemaSize)
+	end, err := FileElementsOffset(descriptorIndexSize, descriptorKeySchemaSize, descriptorValueSchemaSize)
 	if err != nil {
 		return 0, err
 	}
@@ -76,7 +76,7 @@ type File struct {
 	b           []byte
 	keySchema   []byte
 	valueSchema []byte
-	rows        []byte
+	index       []byte
 	elements    []byte
 }
 
@@ -114,8 +114,8 @@ func (v File) SetValueSchema(value string) error {
 	return fileSetText("valueSchema", v.valueSchema, value)
 }
 
-// Rows returns rows, in place.
-func (v File) Rows() []Row { return fileCast[Row](v.rows) }
+// Index returns index, in place. A table's tags, or a graph's rows.
+func (v File) Index() []byte { return slices.Clip(v.index) }
 
 // Elements returns elements, in place.
 func (v File) Elements() []byte { return slices.Clip(v.elements) }
@@ -149,7 +149,7 @@ type FileValue struct {
 	Descriptor  DescriptorValue
 	KeySchema   string
 	ValueSchema string
-	Rows        []RowValue
+	Index       []byte
 	Elements    []byte
 }
 
@@ -160,7 +160,7 @@ func (v File) Load() FileValue {
 		Descriptor:  v.Descriptor().Load(),
 		KeySchema:   string(v.KeySchema()),
 		ValueSchema: string(v.ValueSchema()),
-		Rows:        fileLoadAll(v.Rows(), (*Row).Load),
+		Index:       bytes.Clone(v.Index()),
 		Elements:    bytes.Clone(v.Elements()),
 	}
 }
@@ -173,12 +173,12 @@ func (r *fileReader) readFile(v *File, name string) {
 	r.take("descriptor", DescriptorSize)
 	descriptorKeySchemaSize := int64((*Descriptor)(fileSlot(v.b, 64, 128)).KeySchemaSize())
 	descriptorValueSchemaSize := int64((*Descriptor)(fileSlot(v.b, 64, 128)).ValueSchemaSize())
-	descriptorRowCount := (*Descriptor)(fileSlot(v.b, 64, 128)).RowCount()
+	descriptorIndexSize := (*Descriptor)(fileSlot(v.b, 64, 128)).IndexSize()
 	descriptorElementCount := (*Descriptor)(fileSlot(v.b, 64, 128)).ElementCount()
 	v.keySchema = r.take("keySchema", descriptorKeySchemaSize)
 	v.valueSchema = r.take("valueSchema", descriptorValueSchemaSize)
-	r.align("rows", start, 64)
-	v.rows = r.takeEach("rows", descriptorRowCount, RowSize)
+	r.align("index", start, 64)
+	v.index = r.take("index", descriptorIndexSize)
 	r.align("elements", start, 64)
 	v.elements = r.take("elements", r.checked("elements", r.calc.mul(descriptorElementCount, headerStride)))
 	v.b = r.since(start)
@@ -193,23 +193,21 @@ func (w *fileWriter) writeFile(name string, v FileValue) {
 	if v.Descriptor.ValueSchemaSize == 0 {
 		v.Descriptor.ValueSchemaSize = int32(len(v.ValueSchema))
 	}
-	if v.Descriptor.RowCount == 0 {
-		v.Descriptor.RowCount = int64(len(v.Rows))
+	if v.Descriptor.IndexSize == 0 {
+		v.Descriptor.IndexSize = int64(len(v.Index))
 	}
 	start := w.here()
 	(*Header)(w.grow(HeaderSize)).store(w, "header", v.Header)
-	(*Descriptor)(w.grow(DescriptorSize)).Store(v.Descriptor)
+	(*Descriptor)(w.grow(DescriptorSize)).store(w, "descriptor", v.Descriptor)
 	w.window("keySchema", int64(v.Descriptor.KeySchemaSize), func() {
 		w.zeroEnded("keySchema", v.KeySchema)
 	})
 	w.window("valueSchema", int64(v.Descriptor.ValueSchemaSize), func() {
 		w.zeroEnded("valueSchema", v.ValueSchema)
 	})
-	w.align("rows", start, 64)
-	w.exactly("rows", len(v.Rows), v.Descriptor.RowCount, "elements")
-	for i := range v.Rows {
-		(*Row)(w.grow(RowSize)).Store(v.Rows[i])
-	}
+	w.align("index", start, 64)
+	w.exactly("index", len(v.Index), v.Descriptor.IndexSize, "bytes")
+	w.raw(v.Index)
 	w.align("elements", start, 64)
 	w.exactly("elements", len(v.Elements), w.checked("elements", w.calc.mul(v.Descriptor.ElementCount, int64(v.Header.Stride))), "bytes")
 	w.raw(v.Elements)
@@ -532,14 +530,16 @@ const (
 	DescriptorStampOffset           = 0
 	DescriptorSeedAOffset           = 8
 	DescriptorSeedBOffset           = 16
-	DescriptorRowCountOffset        = 24
+	DescriptorIndexSizeOffset       = 24
 	DescriptorElementCountOffset    = 32
 	DescriptorKeySchemaSizeOffset   = 40
 	DescriptorValueSchemaSizeOffset = 44
-	DescriptorKeyOffsetOffset       = 48
-	DescriptorValueOffsetOffset     = 52
+	DescriptorValueOffsetOffset     = 48
+	DescriptorZeroOffset            = 52
 	DescriptorSchemaChecksumOffset  = 56
 	DescriptorChecksumOffset        = 60
+
+	DescriptorZeroConst = 0
 )
 
 // Descriptor is a record, read and written in place.
@@ -563,7 +563,7 @@ func AsDescriptorSlice(b []byte) ([]Descriptor, error) {
 
 // LayoutSchema returns the schema of Descriptor, standing alone.
 func (Descriptor) LayoutSchema() string {
-	return `{"title":"Descriptor","endian":"little","TypeDef:Struct":true,"properties":{"stamp":{"TypeDef:Uint64":true,"description":"Drawn at random by each commit, to tie a journal to its file."},"seedA":{"TypeDef:Uint64":true,"description":"The first seed of a table's hash."},"seedB":{"TypeDef:Uint64":true,"description":"The second seed of a table's hash."},"rowCount":{"TypeDef:Int64":true,"description":"One more than a graph's nodes; otherwise 0."},"elementCount":{"TypeDef:Int64":true,"description":"A graph's edges; otherwise the capacity."},"keySchemaSize":"Int32","valueSchemaSize":"Int32","keyOffset":{"TypeDef:Int32":true,"description":"Where the key lies in a table's slot."},"valueOffset":{"TypeDef:Int32":true,"description":"Where the value lies in a table's slot."},"schemaChecksum":{"TypeDef:Uint32":true,"description":"The CRC-32C of the two schemas, end to end."},"checksum":{"TypeDef:Uint32":true,"checksum":{"algorithm":"crc32c","from":"stamp","through":"schemaChecksum"}}}}`
+	return `{"title":"Descriptor","endian":"little","TypeDef:Struct":true,"properties":{"stamp":{"TypeDef:Uint64":true,"description":"Drawn at random by each commit, to tie a journal to its file."},"seedA":{"TypeDef:Uint64":true,"description":"The first seed of a table's hash."},"seedB":{"TypeDef:Uint64":true,"description":"The second seed of a table's hash."},"indexSize":"Int64","elementCount":{"TypeDef:Int64":true,"description":"A graph's edges; otherwise the capacity."},"keySchemaSize":"Int32","valueSchemaSize":"Int32","valueOffset":{"TypeDef:Int32":true,"description":"Where the value lies in a table's slot, which starts with the key."},"zero":{"TypeDef:Uint32":true,"const":0},"schemaChecksum":{"TypeDef:Uint32":true,"description":"The CRC-32C of the two schemas, end to end."},"checksum":{"TypeDef:Uint32":true,"checksum":{"algorithm":"crc32c","from":"stamp","through":"schemaChecksum"}}}}`
 }
 
 // Stamp returns stamp. Drawn at random by each commit, to tie a journal to its file.
@@ -602,11 +602,11 @@ func (r *Descriptor) SetSeedB(value uint64) {
 	binary.LittleEndian.PutUint64(r[16:24], value)
 }
 
-// RowCount returns rowCount. One more than a graph's nodes; otherwise 0.
-func (r *Descriptor) RowCount() int64 { return int64(binary.LittleEndian.Uint64(r[24:32])) }
+// IndexSize returns indexSize.
+func (r *Descriptor) IndexSize() int64 { return int64(binary.LittleEndian.Uint64(r[24:32])) }
 
-// SetRowCount sets rowCount.
-func (r *Descriptor) SetRowCount(value int64) {
+// SetIndexSize sets indexSize.
+func (r *Descriptor) SetIndexSize(value int64) {
 	if fileNative {
 		*(*int64)(unsafe.Pointer(&r[24])) = value
 		return
@@ -650,11 +650,12 @@ func (r *Descriptor) SetValueSchemaSize(value int32) {
 	binary.LittleEndian.PutUint32(r[44:48], uint32(value))
 }
 
-// KeyOffset returns keyOffset. Where the key lies in a table's slot.
-func (r *Descriptor) KeyOffset() int32 { return int32(binary.LittleEndian.Uint32(r[48:52])) }
+// ValueOffset returns valueOffset. Where the value lies in a table's slot, which starts with the
+// key.
+func (r *Descriptor) ValueOffset() int32 { return int32(binary.LittleEndian.Uint32(r[48:52])) }
 
-// SetKeyOffset sets keyOffset.
-func (r *Descriptor) SetKeyOffset(value int32) {
+// SetValueOffset sets valueOffset.
+func (r *Descriptor) SetValueOffset(value int32) {
 	if fileNative {
 		*(*int32)(unsafe.Pointer(&r[48])) = value
 		return
@@ -662,17 +663,8 @@ func (r *Descriptor) SetKeyOffset(value int32) {
 	binary.LittleEndian.PutUint32(r[48:52], uint32(value))
 }
 
-// ValueOffset returns valueOffset. Where the value lies in a table's slot.
-func (r *Descriptor) ValueOffset() int32 { return int32(binary.LittleEndian.Uint32(r[52:56])) }
-
-// SetValueOffset sets valueOffset.
-func (r *Descriptor) SetValueOffset(value int32) {
-	if fileNative {
-		*(*int32)(unsafe.Pointer(&r[52])) = value
-		return
-	}
-	binary.LittleEndian.PutUint32(r[52:56], uint32(value))
-}
+// Zero returns zero.
+func (r *Descriptor) Zero() uint32 { return binary.LittleEndian.Uint32(r[52:56]) }
 
 // SchemaChecksum returns schemaChecksum. The CRC-32C of the two schemas, end to end.
 func (r *Descriptor) SchemaChecksum() uint32 { return binary.LittleEndian.Uint32(r[56:60]) }
@@ -691,6 +683,9 @@ func (r *Descriptor) Checksum() uint32 { return binary.LittleEndian.Uint32(r[60:
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
 func (r *Descriptor) Validate() error {
+	if found := r.Zero(); found != DescriptorZeroConst {
+		return fileMismatch("zero", 52, "0", found)
+	}
 	if want, found := fileCastagnoli(r[0:60]), binary.LittleEndian.Uint32(r[60:64]); found != want {
 		return fileErrorf("checksum", 60, "expected the checksum %#x, found %#x", want, found)
 	}
@@ -698,19 +693,22 @@ func (r *Descriptor) Validate() error {
 }
 
 // Seal writes the constants and computes the checksums.
-func (r *Descriptor) Seal() { binary.LittleEndian.PutUint32(r[60:64], fileCastagnoli(r[0:60])) }
+func (r *Descriptor) Seal() {
+	binary.LittleEndian.PutUint32(r[52:56], DescriptorZeroConst)
+	binary.LittleEndian.PutUint32(r[60:64], fileCastagnoli(r[0:60]))
+}
 
 // DescriptorValue is the fields of Descriptor as plain Go values.
 type DescriptorValue struct {
 	Stamp           uint64
 	SeedA           uint64
 	SeedB           uint64
-	RowCount        int64
+	IndexSize       int64
 	ElementCount    int64
 	KeySchemaSize   int32
 	ValueSchemaSize int32
-	KeyOffset       int32
 	ValueOffset     int32
+	Zero            uint32 // filled in on writing
 	SchemaChecksum  uint32
 	Checksum        uint32 // computed on writing
 }
@@ -721,12 +719,12 @@ func (r *Descriptor) Load() DescriptorValue {
 		Stamp:           binary.LittleEndian.Uint64(r[0:8]),
 		SeedA:           binary.LittleEndian.Uint64(r[8:16]),
 		SeedB:           binary.LittleEndian.Uint64(r[16:24]),
-		RowCount:        int64(binary.LittleEndian.Uint64(r[24:32])),
+		IndexSize:       int64(binary.LittleEndian.Uint64(r[24:32])),
 		ElementCount:    int64(binary.LittleEndian.Uint64(r[32:40])),
 		KeySchemaSize:   int32(binary.LittleEndian.Uint32(r[40:44])),
 		ValueSchemaSize: int32(binary.LittleEndian.Uint32(r[44:48])),
-		KeyOffset:       int32(binary.LittleEndian.Uint32(r[48:52])),
-		ValueOffset:     int32(binary.LittleEndian.Uint32(r[52:56])),
+		ValueOffset:     int32(binary.LittleEndian.Uint32(r[48:52])),
+		Zero:            binary.LittleEndian.Uint32(r[52:56]),
 		SchemaChecksum:  binary.LittleEndian.Uint32(r[56:60]),
 		Checksum:        binary.LittleEndian.Uint32(r[60:64]),
 	}
@@ -737,12 +735,12 @@ func (r *Descriptor) Store(v DescriptorValue) {
 	binary.LittleEndian.PutUint64(r[0:8], v.Stamp)
 	binary.LittleEndian.PutUint64(r[8:16], v.SeedA)
 	binary.LittleEndian.PutUint64(r[16:24], v.SeedB)
-	binary.LittleEndian.PutUint64(r[24:32], uint64(v.RowCount))
+	binary.LittleEndian.PutUint64(r[24:32], uint64(v.IndexSize))
 	binary.LittleEndian.PutUint64(r[32:40], uint64(v.ElementCount))
 	binary.LittleEndian.PutUint32(r[40:44], uint32(v.KeySchemaSize))
 	binary.LittleEndian.PutUint32(r[44:48], uint32(v.ValueSchemaSize))
-	binary.LittleEndian.PutUint32(r[48:52], uint32(v.KeyOffset))
-	binary.LittleEndian.PutUint32(r[52:56], uint32(v.ValueOffset))
+	binary.LittleEndian.PutUint32(r[48:52], uint32(v.ValueOffset))
+	binary.LittleEndian.PutUint32(r[52:56], DescriptorZeroConst)
 	binary.LittleEndian.PutUint32(r[56:60], v.SchemaChecksum)
 	binary.LittleEndian.PutUint32(r[60:64], fileCastagnoli(r[0:60]))
 }
@@ -760,12 +758,12 @@ func (r *Descriptor) LoadInto(v *DescriptorValue) {
 	v.Stamp = binary.LittleEndian.Uint64(r[0:8])
 	v.SeedA = binary.LittleEndian.Uint64(r[8:16])
 	v.SeedB = binary.LittleEndian.Uint64(r[16:24])
-	v.RowCount = int64(binary.LittleEndian.Uint64(r[24:32]))
+	v.IndexSize = int64(binary.LittleEndian.Uint64(r[24:32]))
 	v.ElementCount = int64(binary.LittleEndian.Uint64(r[32:40]))
 	v.KeySchemaSize = int32(binary.LittleEndian.Uint32(r[40:44]))
 	v.ValueSchemaSize = int32(binary.LittleEndian.Uint32(r[44:48]))
-	v.KeyOffset = int32(binary.LittleEndian.Uint32(r[48:52]))
-	v.ValueOffset = int32(binary.LittleEndian.Uint32(r[52:56]))
+	v.ValueOffset = int32(binary.LittleEndian.Uint32(r[48:52]))
+	v.Zero = binary.LittleEndian.Uint32(r[52:56])
 	v.SchemaChecksum = binary.LittleEndian.Uint32(r[56:60])
 	v.Checksum = binary.LittleEndian.Uint32(r[60:64])
 }
@@ -780,12 +778,32 @@ func (r *Descriptor) StoreFrom(v *DescriptorValue) {
 	r.Store(*v)
 }
 
+// store fills a record of zeros, and tells w if v breaks a rule of the schema.
+func (r *Descriptor) store(w *fileWriter, name string, v DescriptorValue) {
+	ok := w.err == nil
+	binary.LittleEndian.PutUint64(r[0:8], v.Stamp)
+	binary.LittleEndian.PutUint64(r[8:16], v.SeedA)
+	binary.LittleEndian.PutUint64(r[16:24], v.SeedB)
+	binary.LittleEndian.PutUint64(r[24:32], uint64(v.IndexSize))
+	binary.LittleEndian.PutUint64(r[32:40], uint64(v.ElementCount))
+	binary.LittleEndian.PutUint32(r[40:44], uint32(v.KeySchemaSize))
+	binary.LittleEndian.PutUint32(r[44:48], uint32(v.ValueSchemaSize))
+	binary.LittleEndian.PutUint32(r[48:52], uint32(v.ValueOffset))
+	if v.Zero != 0 {
+		w.fail(fileMismatch("zero", fileNowhere, "0", v.Zero))
+	}
+	binary.LittleEndian.PutUint32(r[52:56], DescriptorZeroConst)
+	binary.LittleEndian.PutUint32(r[56:60], v.SchemaChecksum)
+	binary.LittleEndian.PutUint32(r[60:64], fileCastagnoli(r[0:60]))
+	w.leave(name, ok)
+}
+
 // AppendDescriptor appends the encoding of v to dst. If v breaks a rule of the schema, it returns
 // dst and an error.
 func AppendDescriptor(dst []byte, v DescriptorValue) ([]byte, error) {
-	dst = append(dst, make([]byte, DescriptorSize)...)
-	(*Descriptor)(dst[len(dst)-DescriptorSize:]).Store(v)
-	return dst, nil
+	w := &fileWriter{b: dst}
+	(*Descriptor)(w.grow(DescriptorSize)).store(w, "Descriptor", v)
+	return w.finish(dst)
 }
 
 // The layout of Row, in bytes, and its constants.
@@ -879,95 +897,94 @@ func AppendRow(dst []byte, v RowValue) ([]byte, error) {
 	return dst, nil
 }
 
-// The layout of Slot, in bytes, and its constants.
+// The layout of Group, in bytes, and its constants.
 const (
-	SlotSize  = 8
-	SlotAlign = 8
+	GroupSize  = 8
+	GroupAlign = 8
 
-	SlotHashOffset = 0
+	GroupTagsOffset = 0
 )
 
-// Slot is a record, read and written in place. The start of a table's slot, to which a key and a
-// value are added as fields.
-type Slot [SlotSize]byte
+// Group is a record, read and written in place. The tags of eight slots of a table.
+type Group [GroupSize]byte
 
-// AsSlot returns the record at the start of b, without copying it.
-func AsSlot(b []byte) (*Slot, error) {
-	if len(b) < SlotSize {
-		return nil, fileTooShort("Slot", 0, SlotSize, int64(len(b)))
+// AsGroup returns the record at the start of b, without copying it.
+func AsGroup(b []byte) (*Group, error) {
+	if len(b) < GroupSize {
+		return nil, fileTooShort("Group", 0, GroupSize, int64(len(b)))
 	}
-	return (*Slot)(b), nil
+	return (*Group)(b), nil
 }
 
-// AsSlotSlice returns b as whole records, without copying them.
-func AsSlotSlice(b []byte) ([]Slot, error) {
-	if extra := len(b) % SlotSize; extra != 0 {
-		return nil, fileTooShort(fileElement("Slot", len(b)/SlotSize), int64(len(b)-extra), SlotSize, int64(extra))
+// AsGroupSlice returns b as whole records, without copying them.
+func AsGroupSlice(b []byte) ([]Group, error) {
+	if extra := len(b) % GroupSize; extra != 0 {
+		return nil, fileTooShort(fileElement("Group", len(b)/GroupSize), int64(len(b)-extra), GroupSize, int64(extra))
 	}
-	return fileCast[Slot](b), nil
+	return fileCast[Group](b), nil
 }
 
-// LayoutSchema returns the schema of Slot, standing alone.
-func (Slot) LayoutSchema() string {
-	return `{"title":"Slot","endian":"little","description":"The start of a table's slot, to which a key and a value are added as fields.","TypeDef:Struct":true,"properties":{"hash":{"TypeDef:Int64":true,"description":"The hash of the key, or 0 in a free slot."}}}`
+// LayoutSchema returns the schema of Group, standing alone.
+func (Group) LayoutSchema() string {
+	return `{"title":"Group","endian":"little","description":"The tags of eight slots of a table.","TypeDef:Struct":true,"properties":{"tags":{"TypeDef:Uint64":true,"description":"A byte for each slot, the first lowest: 0 if it is free."}}}`
 }
 
-// Hash returns hash. The hash of the key, or 0 in a free slot.
-func (r *Slot) Hash() int64 { return int64(binary.LittleEndian.Uint64(r[0:8])) }
+// Tags returns tags. A byte for each slot, the first lowest: 0 if it is free.
+func (r *Group) Tags() uint64 { return binary.LittleEndian.Uint64(r[0:8]) }
 
-// SetHash sets hash.
-func (r *Slot) SetHash(value int64) {
+// SetTags sets tags.
+func (r *Group) SetTags(value uint64) {
 	if fileNative {
-		*(*int64)(unsafe.Pointer(&r[0])) = value
+		*(*uint64)(unsafe.Pointer(&r[0])) = value
 		return
 	}
-	binary.LittleEndian.PutUint64(r[0:8], uint64(value))
+	binary.LittleEndian.PutUint64(r[0:8], value)
 }
 
 // Validate checks constants, checksums, Booleans, Enums, discriminators and text.
-func (r *Slot) Validate() error { return nil }
+func (r *Group) Validate() error { return nil }
 
-// SlotValue is the fields of Slot as plain Go values.
-type SlotValue struct {
-	Hash int64
+// GroupValue is the fields of Group as plain Go values.
+type GroupValue struct {
+	Tags uint64
 }
 
 // Load returns a copy of every field.
-func (r *Slot) Load() SlotValue {
-	return SlotValue{
-		Hash: int64(binary.LittleEndian.Uint64(r[0:8])),
+func (r *Group) Load() GroupValue {
+	return GroupValue{
+		Tags: binary.LittleEndian.Uint64(r[0:8]),
 	}
 }
 
 // Store replaces the record with v.
-func (r *Slot) Store(v SlotValue) { binary.LittleEndian.PutUint64(r[0:8], uint64(v.Hash)) }
+func (r *Group) Store(v GroupValue) { binary.LittleEndian.PutUint64(r[0:8], v.Tags) }
 
-// fileMirrorsSlot is set where SlotValue has the bytes of Slot, so that one copy converts them.
-const fileMirrorsSlot = fileNative && unsafe.Sizeof(SlotValue{}) == SlotSize
+// fileMirrorsGroup is set where GroupValue has the bytes of Group, so that one copy converts them.
+const fileMirrorsGroup = fileNative && unsafe.Sizeof(GroupValue{}) == GroupSize
 
 // LoadInto is *v = r.Load(), and faster where v is not a local variable.
-func (r *Slot) LoadInto(v *SlotValue) {
-	if fileMirrorsSlot {
-		*v = *(*SlotValue)(unsafe.Pointer(r))
+func (r *Group) LoadInto(v *GroupValue) {
+	if fileMirrorsGroup {
+		*v = *(*GroupValue)(unsafe.Pointer(r))
 		return
 	}
-	v.Hash = int64(binary.LittleEndian.Uint64(r[0:8]))
+	v.Tags = binary.LittleEndian.Uint64(r[0:8])
 }
 
 // StoreFrom is r.Store(*v), and faster where v is not a local variable.
-func (r *Slot) StoreFrom(v *SlotValue) {
-	if fileMirrorsSlot {
-		*(*SlotValue)(unsafe.Pointer(r)) = *v
+func (r *Group) StoreFrom(v *GroupValue) {
+	if fileMirrorsGroup {
+		*(*GroupValue)(unsafe.Pointer(r)) = *v
 		return
 	}
 	r.Store(*v)
 }
 
-// AppendSlot appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
+// AppendGroup appends the encoding of v to dst. If v breaks a rule of the schema, it returns dst
 // and an error.
-func AppendSlot(dst []byte, v SlotValue) ([]byte, error) {
-	dst = append(dst, make([]byte, SlotSize)...)
-	(*Slot)(dst[len(dst)-SlotSize:]).Store(v)
+func AppendGroup(dst []byte, v GroupValue) ([]byte, error) {
+	dst = append(dst, make([]byte, GroupSize)...)
+	(*Group)(dst[len(dst)-GroupSize:]).Store(v)
 	return dst, nil
 }
 
@@ -993,15 +1010,6 @@ func fileSlot(b []byte, start, end int64) []byte {
 // fileDistance returns how far after a the slice b starts. Both are cut from one
 // input, with their capacity left alone.
 func fileDistance(a, b []byte) int64 { return int64(cap(a) - cap(b)) }
-
-// fileLoadAll copies the values out of records.
-func fileLoadAll[T, V any](records []T, load func(*T) V) []V {
-	values := make([]V, len(records))
-	for i := range records {
-		values[i] = load(&records[i])
-	}
-	return values
-}
 
 // fileTrim returns the text before the first zero byte.
 func fileTrim(b []byte) []byte {
@@ -1171,8 +1179,6 @@ type fileReader struct {
 	pos  int64
 }
 
-func (r *fileReader) remaining() int64 { return int64(len(r.b)) - r.pos }
-
 func (r *fileReader) rest() []byte { return r.b[r.pos:] }
 
 func (r *fileReader) since(start int64) []byte { return r.b[start:r.pos] }
@@ -1199,38 +1205,8 @@ func (r *fileReader) take(name string, n int64) []byte {
 	return rest[:n]
 }
 
-// refuse reports that n bytes cannot be had.
-func (r *fileReader) refuse(name string, n int64) {
-	r.fail(fileTooShort(name, r.pos, n, r.remaining()))
-}
-
 // align steps over the padding before a multiple of n bytes from start.
 func (r *fileReader) align(name string, start, n int64) { r.take(name, (start-r.pos)&(n-1)) }
-
-// claim checks a count from the data against the bytes that remain.
-func (r *fileReader) claim(name string, count, least int64) bool {
-	switch {
-	case r.err != nil:
-	case count < 0:
-		r.refuse(name, count)
-	case count > math.MaxInt64/least:
-		r.err = fileErrorf(name, r.pos, "expected a size, found an overflow in %d elements", count)
-	case count*least > r.remaining():
-		r.refuse(name, count*least)
-	}
-	return r.err == nil
-}
-
-// takeEach returns the bytes of as many elements as the data claims.
-func (r *fileReader) takeEach(name string, count, stride int64) []byte {
-	if stride == 0 && count != 0 {
-		r.fail(fileErrorf(name, r.pos, "expected elements that take bytes, found %d that take none", count))
-	}
-	if !r.claim(name, count, max(stride, 1)) {
-		return nil
-	}
-	return r.take(name, count*stride)
-}
 
 // fileWriter appends an encoding to a buffer.
 type fileWriter struct {

@@ -70,8 +70,8 @@ type Format struct {
 	Kind Kind
 	// Key is empty except in a table.
 	Key, Value Part
-	// Stride is the size of a record, slot or edge, in which the offsets lie.
-	Stride, KeyOffset, ValueOffset int
+	// Stride is the size of a record, slot or edge, and ValueOffset where the value lies in it.
+	Stride, ValueOffset int
 	// Slack is nil unless the key has bytes that are no part of its value.
 	Slack *Slack
 }
@@ -95,8 +95,7 @@ func NewFormat(kind Kind, key, value Part) (*Format, error) {
 	}
 	f.Stride = int(element.Size)
 	if kind == Table {
-		added := element.Fields[len(element.Fields)-2:]
-		f.KeyOffset, f.ValueOffset = int(added[0].Offset), int(added[1].Offset)
+		f.ValueOffset = int(element.Fields[len(element.Fields)-1].Offset)
 		f.Slack = newSlack(key.Type)
 	}
 	return f, nil

@@ -11,19 +11,22 @@ import (
 	"github.com/offsetmap/offsetmap/internal/layout"
 )
 
-// writeBuffer is the size of the pieces in which a new file is written.
-const writeBuffer = 256 << 10
+// Rows returns a graph's rows: one more than it has nodes.
+func (c *Contents) Rows() []Row {
+	rows, _ := AsRowSlice(c.Index) // locate has checked its size
+	return rows
+}
 
 // EdgeRange returns which of a graph's edges are a node's. Opening reads no
 // row, so each is checked here.
-func (c *Contents) EdgeRange(node int) (start, end int, ok bool) {
-	from, to := c.Rows[node].Start(), c.Rows[node+1].Start()
-	return int(from), int(to), 0 <= from && from <= to && to <= c.Header.Count()
+func EdgeRange(rows []Row, node, edges int) (start, end int, ok bool) {
+	from, to := uint64(rows[node].Start()), uint64(rows[node+1].Start())
+	return int(from), int(to), from <= to && to <= uint64(edges)
 }
 
 // BadRow is the error for a node whose range is not ok.
-func (c *Contents) BadRow(node int) error {
-	return corrupt("rows[%d]: the node's edges run from %d to %d, of %d", node, c.Rows[node].Start(), c.Rows[node+1].Start(), c.Count())
+func BadRow(rows []Row, node, edges int) error {
+	return corrupt("rows[%d]: the node's edges run from %d to %d, of %d", node, rows[node].Start(), rows[node+1].Start(), edges)
 }
 
 // GraphEdit is the changes to a graph. A node that keeps its degree is changed
@@ -56,9 +59,9 @@ func (g *GraphEdit) stored(node int) (extent, error) {
 	if node >= g.Capacity() {
 		return extent{len(g.Elements), len(g.Elements)}, nil
 	}
-	start, end, ok := g.EdgeRange(node)
+	start, end, ok := EdgeRange(g.Rows(), node, g.Count())
 	if !ok {
-		return extent{}, g.BadRow(node)
+		return extent{}, BadRow(g.Rows(), node, g.Count())
 	}
 	return extent{start * g.Stride, end * g.Stride}, nil
 }
@@ -127,7 +130,7 @@ func (g *GraphEdit) write(file *os.File) error {
 	}
 	// A failed write sticks to w, and Flush returns it.
 	w := bufio.NewWriterSize(file, writeBuffer)
-	p.write(w, int64(g.Nodes())+1, func() { g.writeRows(w, moved) })
+	p.write(w, func() { g.writeRows(w, moved) })
 	copied := 0
 	for _, node := range moved {
 		stored, _ := g.stored(node)
@@ -149,8 +152,9 @@ func (g *GraphEdit) gain(node int) int64 {
 func (g *GraphEdit) writeRows(w *bufio.Writer, moved []int) {
 	var gained int64
 	var row Row
+	rows := g.Rows()
 	for node := range g.Nodes() + 1 {
-		row.SetStart(g.Rows[min(node, len(g.Rows)-1)].Start() + gained)
+		row.SetStart(rows[min(node, len(rows)-1)].Start() + gained)
 		if _, err := w.Write(row[:]); err != nil {
 			return
 		}
@@ -158,12 +162,4 @@ func (g *GraphEdit) writeRows(w *bufio.Writer, moved []int) {
 			gained, moved = gained+g.gain(node), moved[1:]
 		}
 	}
-}
-
-// write writes all of a file that comes before its elements, with rows written by the caller.
-func (p preamble) write(w *bufio.Writer, rows int64, writeRows func()) {
-	_, _ = w.Write(p.bytes)
-	_, _ = w.Write(make([]byte, p.rows-int64(len(p.bytes))))
-	writeRows()
-	_, _ = w.Write(make([]byte, p.elements-p.rows-rows*RowSize))
 }

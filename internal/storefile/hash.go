@@ -17,8 +17,8 @@ const (
 // Seeds is what makes a file's hash its own, so that nobody can choose keys that collide.
 type Seeds struct{ a, b uint64 }
 
-// Hash returns the hash of a key without slack. It is never 0.
-func (s Seeds) Hash(key []byte) int64 {
+// Hash returns the hash of a key without slack.
+func (s Seeds) Hash(key []byte) uint64 {
 	state := s.b
 	for ; len(key) >= BlockSize; key = key[BlockSize:] {
 		state = s.absorb(state, binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[WordSize:]))
@@ -28,11 +28,11 @@ func (s Seeds) Hash(key []byte) int64 {
 	} else if len(key) > 0 {
 		state = s.absorb(state, Word(key), 0)
 	}
-	return finish(state)
+	return state * golden
 }
 
 // HashBlock is [Seeds.Hash] for a key of one block, given as its two words. It inlines.
-func (s Seeds) HashBlock(first, second uint64) int64 { return finish(s.absorb(s.b, first, second)) }
+func (s Seeds) HashBlock(first, second uint64) uint64 { return s.absorb(s.b, first, second) * golden }
 
 // Word reads up to [WordSize] bytes as a little-endian number.
 func Word(b []byte) uint64 {
@@ -50,5 +50,3 @@ func (s Seeds) absorb(state, first, second uint64) uint64 {
 	high, low := bits.Mul64(first^s.a, second^state)
 	return high ^ low
 }
-
-func finish(state uint64) int64 { return int64(state*golden | 1) }

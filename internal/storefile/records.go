@@ -36,10 +36,7 @@ func (tx *Tx) Reserve(n int) error {
 	if tx.drafted || needed/2 < int64(tx.committed) || needed < int64(bulkBytes/tx.Stride) {
 		return tx.resize(capacity)
 	}
-	return tx.rebuild(capacity, func(elements []byte) error {
-		copy(elements, tx.Elements[:count*tx.Stride])
-		return nil
-	})
+	return tx.rebuild(capacity, func(c *Contents) { copy(c.Elements, tx.Elements[:count*tx.Stride]) })
 }
 
 // Trim gives back the room that a bulk load or a truncation has left over.

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-const minSlots = 16
+const minSlots = 2 * GroupSize
 
 // Damage that using a table brings to light.
 var (
@@ -13,100 +13,147 @@ var (
 	ErrUncounted  = corrupt("its table has more keys than its header counts")
 )
 
-// Slots is a table with linear probing. A key's home is the top bits of its
-// hash, so the slots are nearly in the order of their hashes, and growing
-// reads and writes the files from front to back.
+// Slots is a hash table. Each slot has a one-byte tag, and the tags lie apart
+// from the slots, where they stay in the cache. A search reads them a [Group]
+// at a time, so it seldom touches a slot that is not the one it wants.
+//
+// A key's home is the slot that the top bits of its hash name, so growing reads
+// and writes the files from front to back. The key is in the group of its home
+// unless that is full, and then in the next, and so on.
 type Slots struct {
-	Bytes    []byte
-	Stride   int
-	Capacity int // a power of two
-	Seeds    Seeds
-	shift    uint
+	Tags            []byte // as many as there are slots: a power of two
+	Bytes           []byte
+	Stride, KeySize int
+	Seeds           Seeds
+	shift           uint
 }
 
-// Slots returns a table's slots.
-func (c *Contents) Slots() Slots {
-	return newSlots(c.Elements, int(c.Header.Stride()), Seeds{c.Descriptor.SeedA(), c.Descriptor.SeedB()})
+// Slots returns the table in c.
+func (f *Format) Slots(c *Contents) Slots {
+	return Slots{
+		Tags: c.Index, Bytes: c.Elements, Stride: f.Stride, KeySize: f.Key.Size(),
+		Seeds: Seeds{c.Descriptor.SeedA(), c.Descriptor.SeedB()},
+		shift: shiftFor(len(c.Index)),
+	}
 }
 
-func newSlots(data []byte, stride int, seeds Seeds) Slots {
-	capacity := len(data) / stride
-	return Slots{data, stride, capacity, seeds, uint(bits.LeadingZeros64(uint64(capacity - 1)))}
-}
+var noTags Group
 
-// Home returns the slot at which the search for a hash starts.
-func (s *Slots) Home(hash int64) int { return int(uint64(hash) >> (s.shift % 64)) }
+// NoSlots returns a table in which there is nothing to find, and nothing may be put.
+func NoSlots() Slots { return Slots{Tags: noTags[:], shift: shiftFor(GroupSize)} }
 
-// Next returns the slot that a search visits after slot i.
-func (s *Slots) Next(i int) int { return (i + 1) & (s.Capacity - 1) }
+func shiftFor(capacity int) uint { return uint(bits.LeadingZeros64(uint64(capacity - 1))) }
+
+// Capacity returns the number of slots.
+func (s *Slots) Capacity() int { return len(s.Tags) }
 
 // Crowded reports whether a table of count keys must grow before it takes another.
-func (s *Slots) Crowded(count int) bool { return count >= room(s.Capacity) }
+func (s *Slots) Crowded(count int) bool { return count >= room(s.Capacity()) }
 
 // room returns how many keys so many slots take: three quarters.
 func room(capacity int) int { return capacity - capacity/4 }
 
-// At returns the bytes of slot i.
-func (s *Slots) At(i int) []byte { return s.Bytes[i*s.Stride:][:s.Stride] }
+// Home returns the slot that a key with this hash takes if it is free.
+func (s *Slots) Home(hash uint64) int { return int(hash >> (s.shift % 64)) }
 
-// HashAt returns the hash in slot i, which is 0 if it is free.
-func (s *Slots) HashAt(i int) int64 { return (*Slot)(s.At(i)).Hash() }
+// GroupOf returns the group of a slot. A group goes by the number of its first.
+func GroupOf(slot int) int { return slot &^ (GroupSize - 1) }
 
-// distance returns how many steps lead from one slot to another.
-func (s *Slots) distance(from, to int) int { return (to - from) & (s.Capacity - 1) }
+// Next returns the group that a search visits after this one.
+func (s *Slots) Next(group int) int { return (group + GroupSize) & (len(s.Tags) - 1) }
 
-// FreeFrom returns the first free slot from i on.
-func (s *Slots) FreeFrom(i int) (int, error) {
-	for range s.Capacity {
-		if s.HashAt(i) == 0 {
-			return i, nil
+// distance returns how far it is from the group of one slot to that of another.
+func (s *Slots) distance(from, to int) int { return (GroupOf(to) - GroupOf(from)) & (len(s.Tags) - 1) }
+
+func (s *Slots) group(first int) *Group { return (*Group)(s.Tags[first:]) }
+
+// Used reports whether slot i holds a key.
+func (s *Slots) Used(i int) bool { return s.Tags[i]&usedBit != 0 }
+
+func (s *Slots) at(i int) []byte  { return s.Bytes[i*s.Stride:][:s.Stride] }
+func (s *Slots) key(i int) []byte { return s.at(i)[:s.KeySize] }
+
+// freeFrom returns the free slot that a key with this home takes.
+func (s *Slots) freeFrom(home int) (int, error) {
+	group := GroupOf(home)
+	for range len(s.Tags) / GroupSize {
+		if free := s.group(group).Free(); free != 0 {
+			return group + free.Nearest(home%GroupSize), nil
 		}
-		i = s.Next(i)
+		group = s.Next(group)
 	}
 	return 0, errNoFreeSlot
 }
 
-func (f *Format) keyOf(slot []byte) []byte   { return slot[f.KeyOffset:][:f.Key.Size()] }
-func (f *Format) valueOf(slot []byte) []byte { return slot[f.ValueOffset:][:f.Value.Size()] }
+// Start returns a group that no search enters from the one before it.
+func (s *Slots) Start() (int, error) {
+	free, err := s.freeFrom(0)
+	return s.Next(GroupOf(free)), err
+}
 
-// find returns the slot that holds a key, or else the free one where it
-// belongs. The table must have a free slot.
-func (f *Format) find(s *Slots, hash int64, key []byte) (slot []byte, found bool) {
-	for i := s.Home(hash); ; i = s.Next(i) {
-		if at := s.HashAt(i); at == 0 || at == hash && bytes.Equal(f.keyOf(s.At(i)), key) {
-			return s.At(i), at != 0
+// add copies in a slot, unless its key is there already. The table must have a free slot.
+func (s *Slots) add(slot []byte) (added bool) {
+	key := slot[:s.KeySize]
+	hash := s.Seeds.Hash(key)
+	home := s.Home(hash)
+	for group := GroupOf(home); ; group = s.Next(group) {
+		for like := s.group(group).Like(hash); like != 0; like = like.Rest() {
+			if bytes.Equal(s.key(group+like.First()), key) {
+				return false
+			}
+		}
+		if free := s.group(group).Free(); free != 0 {
+			i := group + free.Nearest(home%GroupSize)
+			s.Tags[i] = Tag(hash)
+			copy(s.at(i), slot)
+			return true
 		}
 	}
 }
 
 // Grow doubles a table.
 func (tx *Tx) Grow() error {
-	old := tx.Slots()
-	return tx.rebuild(2*int64(old.Capacity), func(elements []byte) error {
-		grown := newSlots(elements, old.Stride, old.Seeds)
-		for i := range old.Capacity {
-			if hash := old.HashAt(i); hash != 0 {
-				free, err := grown.FreeFrom(grown.Home(hash))
-				if err != nil {
-					return err
-				}
-				copy(grown.At(free), old.At(i))
+	old := tx.Slots(&tx.Contents)
+	return tx.rebuild(2*int64(old.Capacity()), func(c *Contents) {
+		grown := tx.Slots(c)
+		for i := range old.Capacity() {
+			if old.Used(i) {
+				grown.add(old.at(i))
 			}
 		}
-		return nil
 	})
 }
 
-// Vacate frees a slot of s. Later keys that would be cut off from their homes
-// move back, so there are no tombstones and deletions never slow a table.
+// Claim marks a free slot of s as used by a key with this hash, and returns it.
+func (tx *Tx) Claim(s *Slots, hash uint64) (int, error) {
+	i, err := s.freeFrom(s.Home(hash))
+	if err == nil {
+		tx.setTag(s, i, Tag(hash))
+	}
+	return i, err
+}
+
+// Vacate frees a slot of s. If its group was full, a key that had to pass it
+// moves back, so there are no tombstones and deletions never slow a table.
 func (tx *Tx) Vacate(s *Slots, hole int) {
-	for i, left := s.Next(hole), s.Capacity-1; left > 0 && s.HashAt(i) != 0; i, left = s.Next(i), left-1 {
-		if s.distance(s.Home(s.HashAt(i)), i) >= s.distance(hole, i) {
-			tx.Touch(hole*s.Stride, s.Stride)
-			copy(s.At(hole), s.At(i))
-			hole = i
+	first := GroupOf(hole)
+	for group := first; s.group(group).Free() == 0 && s.Next(group) != first; {
+		group = s.Next(group)
+		for i := group; i < group+GroupSize; i++ {
+			if s.Used(i) && s.distance(s.Home(s.Seeds.Hash(s.key(i))), i) >= s.distance(hole, i) {
+				tx.setTag(s, hole, s.Tags[i])
+				tx.Touch(hole*s.Stride, copy(s.at(hole), s.at(i)))
+				hole = i
+				break
+			}
 		}
 	}
+	tx.setTag(s, hole, freeTag)
 	tx.Touch(hole*s.Stride, s.Stride)
-	clear(s.At(hole))
+	clear(s.at(hole))
+}
+
+func (tx *Tx) setTag(s *Slots, i int, tag byte) {
+	s.Tags[i] = tag
+	tx.file.Touch(tx.indexStart+i, 1)
 }

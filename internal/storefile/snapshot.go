@@ -40,23 +40,26 @@ func (s *Snapshot) Map(typeName string) (*layout.Map, error) {
 	case Table:
 		counts["header.capacity"] = h.Capacity()
 	case Graph:
-		counts["descriptor.rowCount"], counts["header.count"] = d.RowCount(), h.Count()
+		counts["header.capacity"], counts["header.count"] = h.Capacity(), h.Count()
 	case Records:
 		counts["header.count"] = h.Count()
 	}
 	return m.With(counts)
 }
 
-// Source returns the file for the codec. With usedOnly, a table's free slots are left out.
-func (s *Snapshot) Source(usedOnly bool) (codec.Source, error) {
-	placed, err := layout.Compile(wholeFile, []byte(s.DataSchema()), layout.Options{})
+// Source returns the file for the codec. A table's free slots are left out, since zeros may not be valid data.
+func (s *Snapshot) Source() (codec.Source, error) {
+	placed, err := layout.Compile(wholeFile, []byte(s.Schema()), layout.Options{})
 	if err != nil {
 		return codec.Source{}, err
 	}
 	source := codec.Source{Root: placed.Root, Data: s.data}
-	if usedOnly && s.Kind == Table {
-		list, slots := placed.Root.Fields[len(placed.Root.Fields)-1].Type, s.contents.Slots()
-		source.Omit = func(array *layout.Type, i int64) bool { return array == list && slots.HashAt(int(i)) == 0 }
+	if s.Kind == Table {
+		slots := s.Slots(&s.contents)
+		source.Sparse = codec.Sparse{
+			Array: placed.Root.Fields[len(placed.Root.Fields)-1].Type,
+			Has:   func(i int64) bool { return slots.Used(int(i)) },
+		}
 	}
 	return source, nil
 }
@@ -66,7 +69,7 @@ func (s *Snapshot) Verify() error {
 	if err := s.Format.Verify(s.contents); err != nil {
 		return err
 	}
-	source, err := s.Source(true)
+	source, err := s.Source()
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (tx *Tx) relocate() (err error) {
 func (tx *Tx) touchHeaders() { tx.file.Touch(0, FileKeySchemaOffset) }
 
 // Touch declares a change to n bytes of the Elements.
-func (tx *Tx) Touch(offset, n int) { tx.file.Touch(tx.ElementsStart+offset, n) }
+func (tx *Tx) Touch(offset, n int) { tx.file.Touch(tx.elementsStart+offset, n) }
 
 // SetCount records the number of records or keys.
 func (tx *Tx) SetCount(count int) {
@@ -131,15 +131,18 @@ func (tx *Tx) SetCount(count int) {
 	}
 }
 
-// rebuild moves the working copy to a new file of the given capacity, whose elements fill writes.
-func (tx *Tx) rebuild(capacity int64, fill func(elements []byte) error) error {
+// rebuild moves the working copy to a new file of the given capacity, which fill writes.
+func (tx *Tx) rebuild(capacity int64, fill func(c *Contents)) error {
 	p, err := tx.preamble(capacity, tx.Header.Count(), &tx.Contents)
 	if err != nil {
 		return err
 	}
 	err = tx.file.Rebuild(p.end, func(dst []byte) error {
-		copy(dst, p.bytes)
-		return fill(dst[p.elements:])
+		c, err := p.place(dst)
+		if err == nil {
+			fill(&c)
+		}
+		return err
 	})
 	if err != nil {
 		return err

@@ -20,78 +20,98 @@ func (f *Format) Verify(c Contents) error {
 }
 
 func (c *Contents) verifyRows() error {
-	nodes := c.Capacity()
+	rows, nodes, edges := c.Rows(), c.Capacity(), c.Count()
 	for node := range nodes {
-		if _, _, ok := c.EdgeRange(node); !ok {
-			return c.BadRow(node)
+		if _, _, ok := EdgeRange(rows, node, edges); !ok {
+			return BadRow(rows, node, edges)
 		}
 	}
-	if first, last := c.Rows[0].Start(), c.Rows[nodes].Start(); first != 0 || last != c.Header.Count() {
-		return corrupt("the rows cover edges %d to %d, and the header counts %d", first, last, c.Count())
+	if first, last := rows[0].Start(), rows[nodes].Start(); first != 0 || last != c.Header.Count() {
+		return corrupt("the rows cover edges %d to %d, and the header counts %d", first, last, edges)
 	}
 	return nil
 }
 
-// verifyTable works by clusters, the runs of used slots, so that even a table
-// in which all keys collide takes no more than a sort.
+// A cluster is a run of full groups and the one that ends it. Checking a table
+// by clusters takes no more than a sort, even if all its keys collide.
+type cluster struct {
+	*Slots
+	slack         *Slack
+	start         int // its first group
+	keys          []hashedKey
+	zeros, keyBuf []byte
+}
+
+type hashedKey struct {
+	hash uint64
+	slot int
+}
+
 func (f *Format) verifyTable(c Contents) error {
-	s := c.Slots()
-	i, err := s.FreeFrom(0)
+	s := f.Slots(&c)
+	group, err := s.Start()
 	if err != nil {
 		return err
 	}
-	var cluster []int
-	keys, free, scratch := 0, make([]byte, s.Stride), make([]byte, f.Key.Size())
-	for range s.Capacity {
-		switch i = s.Next(i); {
-		case s.HashAt(i) != 0:
-			err = f.verifyKey(&s, i, len(cluster), scratch)
-			cluster = append(cluster, i)
-			keys++
-		case !bytes.Equal(s.At(i), free):
-			err = corrupt("slots[%d]: it is marked free, and holds data", i)
-		default:
-			err = f.verifyDistinct(&s, cluster)
-			cluster = cluster[:0]
+	run := cluster{Slots: &s, slack: f.Slack, start: group, zeros: make([]byte, s.Stride), keyBuf: make([]byte, s.KeySize)}
+	count := 0
+	for range s.Capacity() / GroupSize {
+		for i := group; i < group+GroupSize; i++ {
+			if err := run.add(i); err != nil {
+				return err
+			}
 		}
-		if err != nil {
+		full := s.group(group).Free() == 0
+		if group = s.Next(group); full {
+			continue
+		}
+		if err := run.verifyDistinct(); err != nil {
 			return err
 		}
+		count += len(run.keys)
+		run.start, run.keys = group, run.keys[:0]
 	}
-	if keys != c.Count() {
-		return corrupt("the table has %d keys, and the header counts %d", keys, c.Count())
-	}
-	return nil
-}
-
-// verifyKey checks slot i, which follows so many used slots.
-func (f *Format) verifyKey(s *Slots, i, used int, scratch []byte) error {
-	key, hash := f.keyOf(s.At(i)), s.HashAt(i)
-	if copy(scratch, key); f.Slack != nil {
-		f.Slack.Zero(scratch)
-	}
-	switch {
-	case !bytes.Equal(scratch, key):
-		return corrupt("slots[%d]: the key's padding is not zero", i)
-	case hash != s.Seeds.Hash(key):
-		return corrupt("slots[%d]: the hash is not that of the key", i)
-	case s.distance(s.Home(hash), i) > used:
-		return corrupt("slots[%d]: the key cannot be found: there is a free slot after its home, slots[%d]", i, s.Home(hash))
+	if count != c.Count() {
+		return corrupt("the table has %d keys, and the header counts %d", count, c.Count())
 	}
 	return nil
 }
 
-func (f *Format) verifyDistinct(s *Slots, cluster []int) error {
-	compare := func(i, j int) int {
-		if order := cmp.Compare(s.HashAt(i), s.HashAt(j)); order != 0 {
-			return order
+// add checks slot i, and notes its key.
+func (c *cluster) add(i int) error {
+	if c.Tags[i] == freeTag {
+		if !bytes.Equal(c.at(i), c.zeros) {
+			return corrupt("slots[%d]: it is marked free, and holds data", i)
 		}
-		return bytes.Compare(f.keyOf(s.At(i)), f.keyOf(s.At(j)))
+		return nil
 	}
-	slices.SortFunc(cluster, compare)
-	for n := 1; n < len(cluster); n++ {
-		if i, j := cluster[n-1], cluster[n]; compare(i, j) == 0 {
-			return corrupt("slots[%d] and slots[%d] hold the same key", min(i, j), max(i, j))
+	hash := c.Seeds.Hash(c.key(i))
+	if copy(c.keyBuf, c.key(i)); c.slack != nil {
+		c.slack.Zero(c.keyBuf)
+	}
+	switch home := c.Home(hash); {
+	case !bytes.Equal(c.keyBuf, c.key(i)):
+		return corrupt("slots[%d]: the key's padding is not zero", i)
+	case c.Tags[i] != Tag(hash):
+		return corrupt("slots[%d]: the key cannot be found: its tag is %#x, and should be %#x", i, c.Tags[i], Tag(hash))
+	case c.distance(home, i) > c.distance(c.start, i):
+		return corrupt("slots[%d]: the key cannot be found: a search from slots[%d] ends before it", i, home)
+	}
+	c.keys = append(c.keys, hashedKey{hash, i})
+	return nil
+}
+
+func (c *cluster) verifyDistinct() error {
+	compare := func(a, b hashedKey) int {
+		if a.hash != b.hash {
+			return cmp.Compare(a.hash, b.hash)
+		}
+		return bytes.Compare(c.key(a.slot), c.key(b.slot))
+	}
+	slices.SortFunc(c.keys, compare)
+	for n := 1; n < len(c.keys); n++ {
+		if a, b := c.keys[n-1], c.keys[n]; compare(a, b) == 0 {
+			return corrupt("slots[%d] and slots[%d] hold the same key", min(a.slot, b.slot), max(a.slot, b.slot))
 		}
 	}
 	return nil
