@@ -24,10 +24,12 @@ func (f Field[T]) Get(b []byte) (v T) {
 
 // Set changes the field of the record at the start of b. It panics if b is too short.
 func (f Field[T]) Set(b []byte, v T) {
+	// Checking the bound before the swap leaves a loop one register more.
+	p := (*T)(unsafe.Add(unsafe.Pointer(&b[f.end-1]), 1-int(unsafe.Sizeof(v)))) //offsetmap:ignore from the last byte to the first
 	if f.swap {
 		v = swapped(v)
 	}
-	*(*T)(unsafe.Add(unsafe.Pointer(&b[f.end-1]), 1-int(unsafe.Sizeof(v)))) = v //offsetmap:ignore from the last byte to the first
+	*p = v
 }
 
 // Get returns value i. It panics if i is out of range.
