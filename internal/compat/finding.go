@@ -28,6 +28,9 @@ func (l Level) String() string {
 	return [...]string{"compatible", "compatible", "breaking", "warning", "error"}[l]
 }
 
+// Fails reports whether l is Breaking or Error.
+func (l Level) Fails() bool { return l == Breaking || l == Error }
+
 // Finding is a difference between two layouts, or a rule that one does not keep.
 type Finding struct {
 	Level   Level
@@ -37,7 +40,7 @@ type Finding struct {
 	Message string
 }
 
-// Fails reports whether any finding is Breaking or an Error.
+// Fails reports whether any finding does.
 func Fails(findings []Finding) bool {
-	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Breaking || f.Level == Error })
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Level.Fails() })
 }

@@ -1,0 +1,193 @@
+package compat
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/offsetmap/offsetmap/internal/expr"
+	"github.com/offsetmap/offsetmap/internal/layout"
+)
+
+const (
+	// word is the widest value, and so the modulus of all that follows.
+	word = 8
+	// mostTerms bounds the work. An unknown beyond it loses its name, which can
+	// make an offset look misaligned but never aligned.
+	mostTerms = 16
+)
+
+// A sum is an offset or size for all values of the data at once: a constant, plus
+// multiples of unknown integers, modulo a word. Unknowns have names so that they
+// can cancel: n bytes, and then (8 - n % 8) % 8 more, make a whole number of words.
+type sum struct {
+	constant int64 // the very number, unless it varies
+	varies   bool
+	terms    []term
+}
+
+// A term without a name is any multiple of its factor, whatever the others are.
+type term struct {
+	name   string
+	factor int64
+}
+
+func exactly(n int64) sum { return sum{constant: n} }
+
+func unknown(name string, factor int64) sum { return sum{varies: true}.with(term{name, factor}) }
+
+func anyMultiple(factor int64) sum { return unknown("", factor) }
+
+// powerIn returns the largest power of two, up to a word, that divides n.
+func powerIn(n int64) int64 { return (n | word) & -(n | word) }
+
+// grain returns the largest power of two, up to a word, modulo which s is constant.
+func (s sum) grain() int64 {
+	grain := int64(word)
+	for _, t := range s.terms {
+		grain = min(grain, powerIn(t.factor))
+	}
+	return grain
+}
+
+// excess returns how far the constant lies past a multiple of a power of two.
+func (s sum) excess(width int64) int64 { return s.constant & (width - 1) }
+
+func (s sum) isMultipleOf(width int64) bool { return s.grain() >= width && s.excess(width) == 0 }
+
+func (s sum) with(t term) sum {
+	if len(s.terms) >= mostTerms && !slices.ContainsFunc(s.terms, func(old term) bool { return old.name == t.name }) {
+		t.name = ""
+	}
+	terms := make([]term, 0, len(s.terms)+1)
+	for _, old := range s.terms {
+		switch {
+		case old.name != t.name:
+			terms = append(terms, old)
+		case t.name == "":
+			t.factor = min(powerIn(t.factor), powerIn(old.factor))
+		default:
+			t.factor += old.factor
+		}
+	}
+	if s.terms = terms; t.factor%word != 0 {
+		s.terms = append(terms, t)
+	}
+	return s
+}
+
+func (s sum) plus(other sum) sum {
+	s.constant += other.constant // wrapping keeps the remainder
+	s.varies = s.varies || other.varies
+	for _, t := range other.terms {
+		s = s.with(t)
+	}
+	return s
+}
+
+func (s sum) minus(other sum) sum { return s.plus(other.times(exactly(-1))) }
+
+func (s sum) times(other sum) sum {
+	product := sum{constant: s.constant * other.constant, varies: s.varies || other.varies}
+	for _, t := range other.terms {
+		product = product.with(term{t.name, t.factor * s.constant})
+	}
+	for _, t := range s.terms {
+		product = product.with(term{t.name, t.factor * other.constant})
+		for _, u := range other.terms {
+			both := term{factor: t.factor * u.factor}
+			if t.name != "" && u.name != "" && len(t.name)+len(u.name) <= expr.MaxLength {
+				both.name = "(" + min(t.name, u.name) + ")(" + max(t.name, u.name) + ")"
+			}
+			product = product.with(both)
+		}
+	}
+	return product
+}
+
+// nameless forgets the names, which mean nothing outside their scope.
+func (s sum) nameless() sum {
+	return sum{constant: s.constant, varies: s.varies}.with(term{factor: s.grain()})
+}
+
+// or returns a sum that covers both.
+func (s sum) or(other sum) sum {
+	gap := other.minus(s)
+	return s.plus(anyMultiple(min(gap.grain(), powerIn(gap.constant))))
+}
+
+func (s sum) roundedUp(align int64) sum {
+	if s.varies && s.grain() < align {
+		return anyMultiple(align)
+	}
+	return s.plus(exactly(-s.constant & (align - 1)))
+}
+
+// valueOf returns a count, length or position.
+func valueOf(e *layout.Expr) sum {
+	if e.IsRest() {
+		return anyMultiple(1)
+	}
+	return formula{e}.value(e.Root)
+}
+
+// presenceOf returns 1 or 0, for whether a field with a condition is there.
+func presenceOf(e *layout.Expr) sum {
+	if e.IsRest() {
+		return anyMultiple(1)
+	}
+	return formula{e}.truth(e.Root)
+}
+
+type formula struct{ *layout.Expr }
+
+func (f formula) text(n *expr.Node) string { return (&expr.Expr{Root: n, Names: f.Names}).String() }
+
+func (f formula) value(n *expr.Node) sum {
+	switch n.Op {
+	case token.INT:
+		return exactly(n.Value)
+	case token.IDENT:
+		ref := f.Refs[n.Value]
+		if t := ref.Type(); t.Decl.Const != nil && ref.Bits == nil && t.Kind.IsUnsigned() {
+			return exactly(int64(t.Decl.Const.Raw))
+		}
+		return unknown(ref.Text, 1)
+	case token.ADD:
+		return f.value(n.X).plus(f.value(n.Y))
+	case token.SUB:
+		return f.value(n.X).minus(f.value(n.Y))
+	case token.MUL:
+		return f.value(n.X).times(f.value(n.Y))
+	case token.QUO, token.REM:
+		return f.division(n)
+	}
+	return f.truth(n)
+}
+
+func (f formula) division(n *expr.Node) sum {
+	x, y := f.value(n.X), f.value(n.Y)
+	quotient := unknown(f.text(&expr.Node{Op: token.QUO, X: n.X, Y: n.Y}), 1)
+	if !x.varies && !y.varies && y.constant != 0 {
+		quotient = exactly(x.constant / y.constant)
+	}
+	if n.Op == token.QUO {
+		return quotient
+	}
+	return x.minus(y.times(quotient))
+}
+
+func (f formula) truth(n *expr.Node) sum {
+	if value, err := (&expr.Expr{Root: n}).Eval(func(int) (int64, error) { return 0, expr.ErrOverflow }); err == nil {
+		if value != 0 {
+			value = 1
+		}
+		return exactly(value)
+	}
+	switch n.Op {
+	case token.NOT:
+		return exactly(1).minus(f.truth(n.X))
+	case token.NEQ:
+		return exactly(1).minus(f.truth(&expr.Node{Op: token.EQL, X: n.X, Y: n.Y}))
+	}
+	return unknown("if "+f.text(n), 1)
+}
