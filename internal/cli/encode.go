@@ -37,7 +37,7 @@ may be left out. FILE is replaced whole or not at all; "-" is standard output.`,
 				_, err = cmd.OutOrStdout().Write(data)
 				return err
 			}
-			return saveData(output, data)
+			return save(output, holding(data))
 		},
 	}
 	flags.register(cmd)
@@ -46,12 +46,16 @@ may be left out. FILE is replaced whole or not at all; "-" is standard output.`,
 	return cmd
 }
 
-// saveData replaces a file, unless it is open as a store, and leaves no journal to be replayed over it.
-func saveData(path string, data []byte) error {
-	write := func(f *os.File) error {
+// holding returns what writes a file that holds data.
+func holding(data []byte) func(*os.File) error {
+	return func(f *os.File) error {
 		_, err := f.Write(data)
 		return err
 	}
+}
+
+// save replaces a file, unless it is open as a store, and leaves no journal to be replayed over it.
+func save(path string, write func(*os.File) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return mapped.WriteFile(path, write)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/offsetmap/offsetmap/internal/compat"
 	"github.com/offsetmap/offsetmap/internal/gen"
 	"github.com/offsetmap/offsetmap/internal/gen/c"
 	"github.com/offsetmap/offsetmap/internal/gen/golang"
@@ -61,6 +62,7 @@ or with --type for one struct and those that it uses.`,
 			if input.Layout, err = flags.compile(cmd, args[0]); err != nil {
 				return err
 			}
+			_ = findingsFormat(findingsText).print(cmd.ErrOrStderr(), compat.Check(input.Layout, false)) // like any message
 			code, err := languages[language](input)
 			switch {
 			case err != nil:
@@ -69,10 +71,7 @@ or with --type for one struct and those that it uses.`,
 			case check:
 				err = checkFresh(output, code)
 			case checkFresh(output, code) != nil: // a fresh file keeps its time, for make
-				err = mapped.WriteFile(output, func(f *os.File) error {
-					_, err := f.Write(code)
-					return err
-				})
+				err = mapped.WriteFile(output, holding(code))
 			}
 			return err
 		},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -53,10 +54,17 @@ func fileName(arg string) string {
 	return arg
 }
 
+func oneStdin(args ...string) error {
+	if i := slices.Index(args, stdinArg); i >= 0 && slices.Contains(args[i+1:], stdinArg) {
+		return usagef("only one argument can be standard input")
+	}
+	return nil
+}
+
 // root lays out the schema of a command whose arguments begin with SCHEMA FILE.
 func (f *schemaFlags) root(cmd *cobra.Command, args []string) (*layout.Type, error) {
-	if args[0] == stdinArg && args[1] == stdinArg {
-		return nil, usagef("only one argument can be standard input")
+	if err := oneStdin(args[:2]...); err != nil {
+		return nil, err
 	}
 	compiled, err := f.compile(cmd, args[0])
 	if err != nil {

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offsetmap/offsetmap/internal/compat"
+	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/mapped"
+)
+
+// wholeSchema lays out what a lock describes.
+var wholeSchema = layout.Options{Defs: true}
+
+func lockCommand() *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "lock SCHEMA...",
+		Short: "Record layouts, so that check notices a change",
+		Long: `Write SCHEMA.lock, with a line for each field, to be committed beside the schema,
+and print what has changed since the last one. A breaking change is refused
+unless the "version" of the root, or of a struct around the change, went up.`,
+		Example: "  offsetmap lock edge.json\n  offsetmap lock --force schemas/*.json",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var refusals []error
+			for _, arg := range args {
+				if !isSchemaFile(arg) {
+					return usagef("%s is no file of yours, so a lock has nowhere to go", arg)
+				}
+			}
+			for _, arg := range args {
+				refusals = append(refusals, lockSchema(cmd, arg, force))
+			}
+			return errors.Join(refusals...)
+		},
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "accept a breaking change without a new version, or replace a damaged lock")
+	return cmd
+}
+
+func lockSchema(cmd *cobra.Command, arg string, force bool) error {
+	compiled, err := (&schemaFlags{wholeSchema}).compile(cmd, arg)
+	if err != nil {
+		return err
+	}
+	now, path := outlineOf(compiled), arg+compat.LockSuffix
+	locked, err := lockOf(arg)
+	if err != nil && !force {
+		return errors.Join(err, fmt.Errorf("restore %s, or replace it with --force", path))
+	}
+	if locked != nil {
+		d := compat.Diff(locked, now)
+		if err := findingsFormat(findingsText).print(cmd.OutOrStdout(), d.Findings); err != nil {
+			return err
+		}
+		if d.Unversioned && !force {
+			return fmt.Errorf(`%s: the change breaks stored data, so the lock stays as it was; raise "version", or pass --force`, arg)
+		}
+	}
+	text := []byte(now.Lock())
+	if checkFresh(path, text) == nil {
+		return nil
+	}
+	return mapped.WriteFile(path, holding(text))
+}
+
+func outlineOf(compiled *layout.Layout) *compat.Outline {
+	return compat.OutlineOf(compiled.Root, compiled.Defs...)
+}
+
+func isSchemaFile(arg string) bool {
+	_, isReady := readyFormat(arg)
+	return arg != stdinArg && !isReady
+}
+
+func isLock(arg string) bool { return strings.HasSuffix(arg, compat.LockSuffix) }
+
+// lockOf returns the lock of the schema that an argument names, or nil if it has none.
+func lockOf(arg string) (*compat.Outline, error) {
+	if !isSchemaFile(arg) {
+		return nil, nil
+	}
+	locked, err := readLock(arg + compat.LockSuffix)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return locked, err
+}
+
+func readLock(path string) (locked *compat.Outline, err error) {
+	err = mapped.Read(path, func(text []byte) (err error) {
+		locked, err = compat.ParseLock(path, text)
+		return err
+	})
+	return locked, err
+}

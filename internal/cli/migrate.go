@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/offsetmap/offsetmap/internal/mapped"
+	"github.com/offsetmap/offsetmap/internal/migrate"
+	"github.com/offsetmap/offsetmap/internal/schema"
+	"github.com/offsetmap/offsetmap/internal/storefile"
+)
+
+// A migration is the flags of migrate.
+type migration struct {
+	schemaFlags
+	output       string
+	key, keyType string
+	lose         []string
+}
+
+func migrateCommand() *cobra.Command {
+	var m migration
+	cmd := &cobra.Command{
+		Use:   "migrate [OLD] NEW FILE -o OUT",
+		Short: "Rewrite data for a new layout",
+		Long: `Rewrite FILE from the layout OLD to the layout NEW. A store file carries its
+schema, so OLD is left out. If OLD is fixed-size, FILE may be any number of
+records back to back.
+
+Fields are matched by name and "formerly", and new ones get their "default".
+Nothing is lost unless --lose names it: a dropped field that holds data, or a
+value that no longer fits, stops the migration. OUT appears whole or not at all,
+and may be FILE.`,
+		Example: `  offsetmap migrate edge-v1.json edge.json edges.bin -o edges.bin
+  offsetmap migrate edge.json edges.store -o new.store --lose note
+  offsetmap migrate types.json counts.store -o counts.store --type Value --key-type Key`,
+		Args: cobra.RangeArgs(2, 3),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			schemas, file := args[:len(args)-1], args[len(args)-1]
+			if err := m.checkUsage(cmd, schemas, file); err != nil {
+				return err
+			}
+			run := m.file
+			if len(schemas) == 1 {
+				run = m.store
+			}
+			bar := newProgress(cmd.ErrOrStderr())
+			err := run(cmd, schemas, file, bar.report)
+			bar.clear()
+			if loss, ok := errors.AsType[*migrate.LossError](err); ok {
+				return errors.Join(err, fmt.Errorf("to accept this loss, pass --lose %q", loss.Lose))
+			}
+			return err
+		},
+	}
+	m.register(cmd)
+	cmd.Flags().StringVarP(&m.output, "output", "o", "", "write to `OUT`")
+	_ = cmd.MarkFlagRequired("output") // it exists
+	cmd.Flags().StringArrayVar(&m.lose, "lose", nil, "allow loss at and below `PATH` of the old layout, such as \"edges[].note\", or \"*\" for anywhere; may be repeated")
+	cmd.Flags().StringVar(&m.key, "key", "", "also migrate a table's keys, to `SCHEMA`")
+	cmd.Flags().StringVar(&m.keyType, "key-type", "", "take the key from the struct `NAME` of $defs, in --key or else in NEW")
+	return cmd
+}
+
+func (m *migration) checkUsage(cmd *cobra.Command, schemas []string, file string) error {
+	all := append(slices.Clone(schemas), m.keySchema(schemas))
+	switch hasOld := len(schemas) > 1; {
+	case slices.ContainsFunc(all, func(arg string) bool { return sameFile(arg, m.output) }):
+		return usagef("-o would overwrite a schema")
+	case hasOld && isStore(file):
+		return usagef("%s is a store file, which carries its schema; leave out OLD", file)
+	case hasOld && m.keySchema(schemas) != "":
+		return usagef("--key and --key-type are for a store file that holds a table")
+	case !hasOld && (file == stdinArg || m.output == stdinArg):
+		return usagef("a store is migrated from a file to a file")
+	case m.output == stdinArg && isTerminal(cmd.OutOrStdout()):
+		return usagef("binary data would go to a terminal; redirect it, or name a file")
+	}
+	return oneStdin(append(all, file)...)
+}
+
+func (m *migration) keySchema(schemas []string) string {
+	if m.keyType == "" {
+		return m.key
+	}
+	return cmp.Or(m.key, schemas[len(schemas)-1])
+}
+
+func (m *migration) file(cmd *cobra.Command, schemas []string, file string, report func(done, total int64)) error {
+	from, err := m.compile(cmd, schemas[0])
+	if err != nil {
+		return err
+	}
+	to, err := m.compile(cmd, schemas[1])
+	if err != nil {
+		return err
+	}
+	plan, err := migrate.New(from.Root, to.Root, m.lose)
+	if err != nil {
+		return err
+	}
+	write := func(w io.Writer, data []byte) error {
+		return plan.Write(w, data, func(done int64) { report(done, int64(len(data))) })
+	}
+	if file != stdinArg && m.output != stdinArg && sameFile(file, m.output) {
+		return withFile(m.output, mapped.Options{}, func(f *mapped.File) error {
+			return f.Replace(func(out *os.File) error { return f.View(func(data []byte) error { return write(out, data) }) })
+		})
+	}
+	return readData(cmd, file, func(data []byte) error {
+		if m.output == stdinArg {
+			return write(cmd.OutOrStdout(), data)
+		}
+		return save(m.output, func(out *os.File) error { return write(out, data) })
+	})
+}
+
+func (m *migration) store(cmd *cobra.Command, schemas []string, file string, report func(done, total int64)) (err error) {
+	job := storefile.Migration{Lose: m.lose, Progress: report}
+	if job.Value, err = m.part(cmd, schemas[0]); err != nil {
+		return err
+	}
+	if key, flags := m.keySchema(schemas), m.schemaFlags; key != "" {
+		flags.Type = m.keyType
+		if job.Key, err = flags.part(cmd, key); err != nil {
+			return err
+		}
+	}
+	if err = storefile.Migrate(file, m.output, job); errors.Is(err, storefile.ErrNotStore) {
+		return fmt.Errorf("%w; any other file needs both OLD and NEW before it", err)
+	}
+	return err
+}
+
+// part returns the type that an argument names, as a store would carry it.
+func (f *schemaFlags) part(cmd *cobra.Command, arg string) (storefile.Part, error) {
+	compiled, err := f.compile(cmd, arg)
+	if err != nil {
+		return storefile.Part{}, err
+	}
+	return storefile.Compile(fileName(arg), string(schema.Standalone(compiled.Root.Decl)))
+}
