@@ -69,9 +69,10 @@ func (s sum) with(t term) sum {
 			t.factor += old.factor
 		}
 	}
-	if s.terms = terms; t.factor%word != 0 {
-		s.terms = append(terms, t)
+	if t.factor%word != 0 {
+		terms = append(terms, t)
 	}
+	s.terms = terms
 	return s
 }
 
