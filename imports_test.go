@@ -14,13 +14,14 @@ func TestLibrariesLinkOnlyWhatTheyNeed(t *testing.T) {
 	const module = "github.com/offsetmap/offsetmap/"
 	runTime := []string{
 		"internal/codec", "internal/diag", "internal/expr", "internal/jsontree", "internal/layout", "internal/schema",
+		"internal/compat", "internal/migrate",
 		"github.com/go-json-experiment/json", "github.com/tidwall/jsonc", "github.com/x448/float16", "golang.org/x/text",
 	}
 	files := []string{"internal/mapped", "golang.org/x/sys"}
 	for pkg, allowed := range map[string][]string{
 		".":         runTime,
 		"./formats": nil,
-		"./store":   slices.Concat(runTime, files, []string{"internal/storefile", "internal/compat", "internal/migrate"}),
+		"./store":   slices.Concat(runTime, files, []string{"internal/storefile"}),
 		"./hebbian": slices.Concat(files, []string{"hebbian/internal"}),
 	} {
 		out, err := exec.Command(testkit.Tool(t, "go"), "list", "-deps", "-f", "{{if and .DepOnly (not .Standard)}}{{.ImportPath}}{{end}}", pkg).Output()
