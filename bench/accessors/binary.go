@@ -1,3 +1,5 @@
+//offsetmap:ignore this is the hand-written peer
+
 package accessors
 
 import (

@@ -36,6 +36,8 @@ func TestFaults(t *testing.T) {
 		"{\"a\": \"\xff\"}": "invalid UTF-8",
 		`{"a": 1 /* open`:   "bad JSON",
 		`{"a": 1} /* open`:  "bad JSON",
+		`[NaN]`:             `write "NaN", "Infinity" and "-Infinity" in quotes`,
+		`[-Infinity]`:       "in quotes",
 		`[1}`:               "1:3: data error: bad JSON",
 	} {
 		if _, err := jsontree.Parse("", []byte(text), diag.Data); err == nil || !strings.Contains(err.Error(), want) {

@@ -59,7 +59,7 @@ func Parse(name string, text []byte, class diag.Class) (Value, *diag.Error) {
 	doc.tokens = make([]token, 0, mostTokens(plain))
 	err = doc.read(dec)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fault(syntax.ByteOffset, syntax.JSONPointer, describe(syntax))
+		return fault(syntax.ByteOffset, syntax.JSONPointer, describe(syntax, plain))
 	}
 	end := dec.InputOffset()
 	rest := bytes.TrimLeft(plain[end:], " \t\r\n")
@@ -115,12 +115,14 @@ func (d *document) read(dec *jsontext.Decoder) error {
 	}
 }
 
-func describe(e *jsontext.SyntacticError) string {
-	switch {
+func describe(e *jsontext.SyntacticError, text []byte) string {
+	switch rest := bytes.TrimPrefix(text[min(int(e.ByteOffset), len(text)):], []byte("-")); {
 	case errors.Is(e.Err, jsontext.ErrDuplicateName):
 		return "repeated key " + diag.Quote(e.JSONPointer.LastToken())
 	case errors.Is(e.Err, io.ErrUnexpectedEOF):
 		return "bad JSON: the document ends too soon"
+	case bytes.HasPrefix(rest, []byte("NaN")), bytes.HasPrefix(rest, []byte("Infinity")): // as Python writes them
+		return `bad JSON: write "NaN", "Infinity" and "-Infinity" in quotes`
 	}
 	return "bad JSON: " + e.Err.Error()
 }

@@ -27,7 +27,7 @@ func (n *Node) CheckLimits(value Literal) *diag.DataError {
 	case n.Allowed != nil && !n.Allowed[value]:
 		return diag.Mismatch("one of the values in enum", n.Describe(value))
 	case n.Kind == Timestamp && value.Text != "" && !isTimestamp(value.Text):
-		return diag.Mismatch("an RFC 3339 timestamp", n.Describe(value))
+		return diag.Mismatch("an RFC 3339 timestamp such as 2024-03-01T12:00:00+01:00", n.Describe(value))
 	}
 	return n.CheckLength(int64(len(value.Text)))
 }

@@ -28,6 +28,9 @@ var (
 	// typeSuffixes is what we append to a type's name to name something else.
 	typeSuffixes = strings.Fields(`Align LayoutID Size Value Variant Version`)
 
+	// memberSuffixes is the same for a field, whose name a type written in place has too.
+	memberSuffixes = strings.Fields(`Const Offset`)
+
 	// ownLocals is the identifiers that generated functions use beside those of the schema.
 	ownLocals = regexp.MustCompile(`^(b|c|n|r|v|w|l|i\d*|end|err|name|ok|src|start|tag|item|items|key|seen|variant|which|store|` +
 		`any|append|bool|byte|cap|clear|copy|error|false|float32|float64|u?int\d*|len|make|max|min|new|nil|string|true)$`)
@@ -143,7 +146,7 @@ func (g *generator) register(t *layout.Type, name string, owner *schema.Node) {
 		g.fields[f] = names
 		values.Claim(names.public, f.Decl)
 		byPlace := pascal(gen.FieldWords(f))
-		if slices.Contains(typeSuffixes, byPlace) {
+		if slices.Contains(typeSuffixes, byPlace) || slices.Contains(memberSuffixes, byPlace) {
 			byPlace += fieldSuffix
 		}
 		g.nameType(f.Type, name+byPlace, f.Decl)

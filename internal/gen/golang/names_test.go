@@ -20,6 +20,8 @@ func TestNames(t *testing.T) {
 	code, err := generateStruct(t, "some/where/page-header.v2.json", `
 		"last_seen": "Uint8", "user_id": "Uint8", "2d": "Uint8", "名前": "Uint8", "load": "Uint8",
 		"value": {"TypeDef:Struct": true, "properties": {}},
+		"at": {"TypeDef:Struct": true, "properties": {"offset": {"TypeDef:Struct": true, "properties": {}}}},
+		"kind": {"TypeDef:Enum": true, "enum": ["offset", "length"]},
 		"lastSeen": {"TypeDef:Uint8": true, "x-name": "seen again"}`)
 	if err != nil {
 		t.Fatal(err)
@@ -27,6 +29,7 @@ func TestNames(t *testing.T) {
 	for _, want := range []string{
 		"from page-header.v2.json. DO NOT EDIT.", "type PageHeader [", ") LastSeen()", ") SetUserID(", ") X2d()", "PageHeader2dOffset",
 		") X名前()", ") LoadField()", ") Value() *PageHeaderValueField", ") SeenAgain()",
+		") Offset() *PageHeaderAtOffsetField", "PageHeaderKindOffsetValue ", "PageHeaderKindLength ",
 	} {
 		if !strings.Contains(code, want) {
 			t.Errorf("the code lacks %s", want)

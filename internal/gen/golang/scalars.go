@@ -2,6 +2,7 @@ package golang
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -129,7 +130,11 @@ func (g *generator) enumeration(t *layout.Type) {
 	g.p("const (")
 	constants := make([]string, len(names.List))
 	for i, named := range names.List {
-		constants[i] = g.claim(t, "", pascal(gen.Split(named.Name)))
+		word := pascal(gen.Split(named.Name))
+		if slices.Contains(memberSuffixes, word) {
+			word += "Value"
+		}
+		constants[i] = g.claim(t, "", word)
 		g.p("%s %s = %s", constants[i], name, t.Kind.Format(named.Value))
 	}
 	g.p(")")

@@ -43,17 +43,17 @@ func TestUsage(t *testing.T) {
 
 // checkInlining fails if an accessor of a scalar is not among those that the compiler can inline.
 func checkInlining(t *testing.T, code, report string) {
-	accessors := regexp.MustCompile(`(?m)^func \(. (\*Scalars|ScalarsL|\*Holey)\) (\w+)\(`).FindAllStringSubmatch(code, -1)
+	accessors := regexp.MustCompile(`(?m)^func \(. (\*Scalars|ScalarsL|\*Holey|Sample|SampleCells)\) (\w+)\(`).FindAllStringSubmatch(code, -1)
 	if len(accessors) < 40 {
 		t.Fatalf("only %d accessors", len(accessors))
 	}
 	for _, match := range accessors {
 		receiver, name := match[1], match[2]
-		wholeRecord := regexp.MustCompile(`^(Load|Store|store|Validate)`).MatchString(name)
+		notScalar := regexp.MustCompile(`^(Load|Store|store|Validate|Label|SetLabel)`).MatchString(name)
 		if strings.HasPrefix(receiver, "*") {
 			receiver = "(" + receiver + ")"
 		}
-		if (!wholeRecord || receiver == "(*Holey)") && !strings.Contains(report, "can inline "+receiver+"."+name+"\n") {
+		if (!notScalar || receiver == "(*Holey)") && !strings.Contains(report, "can inline "+receiver+"."+name+"\n") {
 			t.Errorf("%s.%s does not inline", receiver, name)
 		}
 	}

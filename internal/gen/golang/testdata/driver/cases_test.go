@@ -41,7 +41,11 @@ func TestCases(t *testing.T) {
 		t.Run(c.Subject+" "+c.Name, func(t *testing.T) {
 			s := subjects[c.Subject]
 			for i, r := range c.Reads {
-				s.checkRead(t, atAddress(r.Bytes, i%8), r.Value, r.Poke)
+				for offset := range addresses {
+					if r.Poke || offset == i%addresses {
+						s.checkRead(t, atAddress(r.Bytes, offset), r.Value, r.Poke)
+					}
+				}
 			}
 			for _, w := range c.Writes {
 				s.checkWrite(t, w.Value, w.Bytes, w.Refused)
@@ -50,6 +54,9 @@ func TestCases(t *testing.T) {
 		})
 	}
 }
+
+// addresses is how many base addresses there are that differ in alignment.
+const addresses = 8
 
 // atAddress copies b to an address that is offset bytes past a multiple of 8,
 // with bytes after it that nothing may read.
@@ -124,8 +131,11 @@ func (s subject) checkWrite(t *testing.T, given any, want []byte, refused bool) 
 	if show(value) != before {
 		t.Fatalf("writing %s changed it to %s", before, show(value))
 	}
-	if record := reflect.TypeOf(s.as).Out(0); record.Kind() == reflect.Pointer && !refused {
-		checkStore(t, reflect.New(record.Elem()), value, want)
+	if reflect.TypeOf(s.as).Out(0).Kind() == reflect.Pointer && !refused {
+		for offset := range addresses {
+			record, _ := call(reflect.ValueOf(s.as), atAddress(want, offset))
+			checkStore(t, record, value, want)
+		}
 	} else if !refused {
 		s.checkSealed(t, want)
 	}
