@@ -21,13 +21,15 @@ import (
 	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
-// A module is a scratch Go module: one package of generated files, and the
-// tests of testdata that go with them.
+// A module is a scratch Go module: the tests in a folder of testdata, and
+// generated files. Those are laid over that folder, because the build cache
+// knows a package by its path, and a new folder would be compiled on every run.
 type module struct {
 	*testing.T
-	dir      string
-	subjects strings.Builder
-	cases    []*testCase
+	dir, scratch string
+	overlay      struct{ Replace map[string]string }
+	subjects     strings.Builder
+	cases        []*testCase
 }
 
 // A testCase is what the driver checks for one schema.
@@ -40,18 +42,26 @@ type testCase struct {
 }
 
 func newModule(t *testing.T, tests string) *module {
-	m := &module{T: t, dir: t.TempDir()}
-	if err := os.CopyFS(m.dir, os.DirFS(filepath.Join("testdata", tests))); err != nil {
-		t.Fatal(err)
-	}
+	m := &module{T: t, dir: filepath.Join("testdata", tests), scratch: t.TempDir()}
+	m.overlay.Replace = map[string]string{}
 	m.write("go.mod", []byte("module scratch\n\ngo 1.23\n"))
 	return m
 }
 
+// write adds a file. The module's tests find it in the folder $SCRATCH.
 func (m *module) write(name string, text []byte) {
-	if err := os.WriteFile(filepath.Join(m.dir, name), text, 0o600); err != nil {
+	m.overlay.Replace[name] = filepath.Join(m.scratch, name)
+	if err := os.WriteFile(m.overlay.Replace[name], text, 0o600); err != nil {
 		m.Fatal(err)
 	}
+}
+
+func (m *module) writeJSON(name string, value any) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		m.Fatal(err)
+	}
+	m.write(name, text)
 }
 
 func compile(t testing.TB, name string, text []byte) *layout.Layout {
@@ -131,11 +141,7 @@ func (c *testCase) readsAsCodec(data []byte, thorough bool) {
 
 // drive runs the cases.
 func (m *module) drive() {
-	cases, err := json.Marshal(m.cases)
-	if err != nil {
-		m.Fatal(err)
-	}
-	m.write("cases.json", cases)
+	m.writeJSON("cases.json", m.cases)
 	m.write("subjects_test.go", []byte("package driver\n\nvar subjects = map[string]subject{\n"+m.subjects.String()+"}\n"))
 	m.test("-gcflags=-N -l") // optimizing so much code would take most of the time
 }
@@ -143,15 +149,21 @@ func (m *module) drive() {
 // test vets the module and runs its tests, on the processor that this test runs on.
 func (m *module) test(flags ...string) {
 	args := append([]string{"test", "-count=1", "-vet=all", "-ldflags=-s -w"}, flags...)
-	if host := strings.TrimSpace(m.goTool(nil, "env", "GOHOSTARCH")); host != runtime.GOARCH && runtime.GOARCH != "386" {
+	host, err := exec.CommandContext(m.Context(), testkit.Tool(m, "go"), "env", "GOHOSTARCH").Output()
+	if err != nil {
+		m.Fatal(err)
+	}
+	if string(bytes.TrimSpace(host)) != runtime.GOARCH && runtime.GOARCH != "386" {
 		args = append(args, "-exec", testkit.Tool(m, "qemu-"+strings.Replace(runtime.GOARCH, "arm64", "aarch64", 1)))
 	}
 	m.goTool(nil, args...)
 }
 
 func (m *module) goTool(env []string, args ...string) string {
+	m.writeJSON("overlay.json", m.overlay)
+	args = slices.Insert(args, 1, "-overlay="+filepath.Join(m.scratch, "overlay.json"))
 	cmd := exec.CommandContext(m.Context(), testkit.Tool(m, "go"), args...)
-	cmd.Dir, cmd.Env = m.dir, slices.Concat(os.Environ(), []string{"GOARCH=" + runtime.GOARCH, "GOFLAGS=", "GOWORK=off"}, env)
+	cmd.Dir, cmd.Env = m.dir, slices.Concat(os.Environ(), []string{"GOARCH=" + runtime.GOARCH, "GOFLAGS=", "GOWORK=off", "SCRATCH=" + m.scratch}, env)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		m.Fatalf("go %s: %v\n%s", args[0], err, out)

@@ -36,7 +36,7 @@ func TestUsage(t *testing.T) {
 	if err := os.WriteFile(empty, []byte("package main\nfunc main() {}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	m.goTool([]string{"GOOS=linux", "GOARCH=amd64"}, "build", "-o", "executable", empty)
+	m.goTool([]string{"GOOS=linux", "GOARCH=amd64"}, "build", "-o", filepath.Join(m.scratch, "executable"), empty)
 	m.test()
 	checkInlining(t, string(code), m.goTool([]string{"GOARCH=amd64"}, "build", "-gcflags=-m"))
 }

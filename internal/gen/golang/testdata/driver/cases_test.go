@@ -29,7 +29,7 @@ type testCase struct {
 }
 
 func TestCases(t *testing.T) {
-	text, err := os.ReadFile("cases.json")
+	text, err := os.ReadFile(os.ExpandEnv("$SCRATCH/cases.json"))
 	if err != nil {
 		t.Fatal(err)
 	}

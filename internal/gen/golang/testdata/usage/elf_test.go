@@ -8,7 +8,7 @@ import (
 )
 
 func TestELFAgreesWithDebugELF(t *testing.T) {
-	b, err := os.ReadFile("executable")
+	b, err := os.ReadFile(os.ExpandEnv("$SCRATCH/executable"))
 	if err != nil {
 		t.Fatal(err)
 	}

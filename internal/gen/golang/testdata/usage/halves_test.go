@@ -9,7 +9,7 @@ import (
 
 // halves.bin has pairs of a float32 and what the run time narrows it to, as Halves.
 func TestHalfFloats(t *testing.T) {
-	table, err := os.ReadFile("halves.bin")
+	table, err := os.ReadFile(os.ExpandEnv("$SCRATCH/halves.bin"))
 	if err != nil || len(table) == 0 {
 		t.Fatal(err)
 	}
