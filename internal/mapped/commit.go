@@ -42,7 +42,8 @@ func (f *File) Commit() error {
 		return err
 	}
 	f.retireJournal()
-	return f.dropChanges()
+	// The first page has the header, which the next commit would only copy again.
+	return f.dropChanges(systemPageSize)
 }
 
 // changes returns the parts of the touched pages that differ from the file.
@@ -89,6 +90,9 @@ func (f *File) apply(changes []span) error {
 	}
 	size := len(f.working)
 	if size == len(f.committed) && size == len(f.private) {
+		if changes[len(changes)-1].end <= f.canary.offset {
+			return nil
+		}
 		return f.placeCanary()
 	}
 	if err := f.unmapAll(); err != nil {

@@ -31,6 +31,16 @@ func syncData(f *os.File) error {
 	return pathError("sync", f.Name(), uninterrupted(func() error { return unix.Fdatasync(int(f.Fd())) }))
 }
 
+// plainlyIntact reports whether path names f, and f has at least size bytes,
+// without asking for its times. Once those have been seen, the next write must
+// change them, and its sync may then wait for the inode as well.
+func plainlyIntact(f *os.File, path string, size int64) bool {
+	var own, named unix.Statx_t
+	return unix.Statx(int(f.Fd()), "", unix.AT_EMPTY_PATH, unix.STATX_INO|unix.STATX_SIZE, &own) == nil &&
+		unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_INO, &named) == nil &&
+		own.Ino == named.Ino && own.Dev_major == named.Dev_major && own.Dev_minor == named.Dev_minor && own.Size >= uint64(size)
+}
+
 func uninterrupted(call func() error) error {
 	for {
 		if err := call(); !errors.Is(err, unix.EINTR) {

@@ -82,6 +82,9 @@ func extend(disk Disk, file *os.File, old, size int64, how access) (view []byte,
 
 // checkIntact finds a file that someone has changed in spite of the lock.
 func (f *File) checkIntact() error {
+	if plainlyIntact(f.file, f.path, int64(len(f.private))) {
+		return nil
+	}
 	info, err := statIfNamed(f.file, f.path)
 	if err == nil && info.Size() < int64(len(f.private)) {
 		return ErrFault
@@ -96,7 +99,7 @@ func (f *File) Rollback() error {
 		return err
 	}
 	if len(f.private) == len(f.committed) {
-		return errors.Join(err, f.dropChanges())
+		return errors.Join(err, f.dropChanges(0))
 	}
 	intact := f.checkIntact() == nil
 	return errors.Join(err, f.exclusively(func() error {
@@ -112,12 +115,12 @@ func (f *File) Rollback() error {
 	}))
 }
 
-// dropChanges frees the private copies of the touched pages, so that the
-// working copy shows the file again.
-func (f *File) dropChanges() (err error) {
+// dropChanges frees the private copies of the touched pages from an offset on,
+// so that the working copy shows the file again.
+func (f *File) dropChanges(from int) (err error) {
 	for run := range f.touched.runs(len(f.private)) {
-		run.start -= run.start % systemPageSize
-		if !dropPrivate(run.of(f.private)) {
+		run.start = max(from, run.start-run.start%systemPageSize)
+		if run.start < run.end && !dropPrivate(run.of(f.private)) {
 			if err = unmap(&f.private); err == nil {
 				f.private, err = mapFile(f.file, int64(len(f.committed)), copyOnWrite)
 			}
