@@ -11,7 +11,7 @@ import (
 	"github.com/offsetmap/offsetmap/internal/layout"
 )
 
-//go:generate go run github.com/offsetmap/offsetmap/cmd/offsetmap gen file.json --lang go --package storefile -o file_gen.go
+//go:generate go run github.com/offsetmap/offsetmap/cmd/offsetmap gen store --lang go --package storefile -o file_gen.go
 
 const flagPersistent = 1
 

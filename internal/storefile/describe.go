@@ -1,18 +1,15 @@
 package storefile
 
 import (
-	_ "embed"
 	"fmt"
 	"strings"
 
+	"github.com/offsetmap/offsetmap/formats"
 	"github.com/offsetmap/offsetmap/internal/schema"
 )
 
-//go:embed file.json
-var fileSchema string
-
-// The schemas here are file.json with the carried schemas put in. They refer
-// to its fields, so that no part of the layout is declared twice.
+// The schemas here are the format "store" with the carried schemas put in. They
+// refer to its fields, so that no part of the layout is declared twice.
 
 // ListName returns the name of the field that lists the records, slots or edges.
 func (f *Format) ListName() string { return kinds[f.Kind].elements }
@@ -20,7 +17,8 @@ func (f *Format) ListName() string { return kinds[f.Kind].elements }
 // Schema returns a schema of a whole file of this format, with its index and its elements typed.
 func (f *Format) Schema() string {
 	fields := []string{asInFile("header"), asInFile("descriptor"), asInFile("keySchema"), asInFile("valueSchema")}
-	defs := []string{`"File": ` + fileSchema, f.Value.definition(kinds[f.Kind].typeName)}
+	container, _ := formats.Schema("store")
+	defs := []string{`"File": ` + string(container), f.Value.definition(kinds[f.Kind].typeName)}
 	// The file's stride is the element's size, whatever alignment that asks for.
 	count, items := "header.count", fmt.Sprintf(`{"$ref": %q, "align": 1}`, kinds[f.Kind].typeName)
 	switch f.Kind {
