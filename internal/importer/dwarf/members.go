@@ -138,12 +138,12 @@ func (r *reader) appendMember(members []member, e *dwarf.Entry) ([]member, error
 
 // position returns the bit at which a member starts, in any of DWARF's three spellings.
 func (r *reader) position(e *dwarf.Entry, m member) (int64, error) {
-	const plusConstant = 0x23 // DW_OP_plus_uconst
+	const plusConstant, opcodeSize = 0x23, 1 // DW_OP_plus_uconst
 
 	offset := number(e, dwarf.AttrDataMemberLoc)
 	if program, ok := e.Val(dwarf.AttrDataMemberLoc).([]byte); ok && len(program) > 0 {
-		operand, n := binary.Uvarint(program[1:])
-		if program[0] != plusConstant || 1+n != len(program) {
+		operand, n := binary.Uvarint(program[opcodeSize:])
+		if program[0] != plusConstant || opcodeSize+n != len(program) {
 			return 0, errors.New("the place of a virtual base is only known at run time")
 		}
 		offset = int64(operand)
