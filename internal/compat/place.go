@@ -12,6 +12,9 @@ import (
 type place struct {
 	landmark
 	distance int64
+	// unpadded is the distance before padding, for a field with an if: it is where
+	// the next field goes on from when this one is absent.
+	unpadded int64
 }
 
 // A landmark is the end of a field whose size or presence depends on the data,
@@ -39,6 +42,9 @@ func placesOf(s *shape) (starts map[*member]place, end place) {
 			continue
 		}
 		start := p.start(m)
+		if m.facts.has(keyIf) {
+			start.unpadded = p.distance
+		}
 		if starts[m] = start.place; m.role == roleField {
 			p = start.past(m)
 		}
