@@ -17,8 +17,8 @@ import (
 
 // A Draft is a value that a program builds to have it encoded. Unlike JSON it
 // keeps a leaf's bits as they are, and it may be incomplete: a field that is left
-// out and has no default, and the room after an array or Bytes that is too short,
-// get their type's zero value.
+// out and has no default, and what an array or Bytes lacks of a constant count or
+// length, get their type's zero value.
 type Draft struct {
 	// text is JSON in which a number is an index in entries, and null a zero value.
 	text    []byte
@@ -125,6 +125,11 @@ func (e Encoded) Write(w io.Writer) error { return e.bytes.write(w, span{0, e.Si
 // The rest is what the encoder asks. d is nil while that reads plain JSON.
 
 func (d *Draft) isZero(v jsontree.Value) bool { return d != nil && v.Kind() == jsontree.Null }
+
+// pads reports whether an array or Bytes may be shorter than its room.
+func (d *Draft) pads(t *layout.Type, isZero bool) bool {
+	return d != nil && (isZero || t.Count() != layout.Unknown)
+}
 
 func (d *Draft) entry(v jsontree.Value) (entry, bool) {
 	if d == nil || v.Kind() != jsontree.Number || v.Pos().Source != d.source {

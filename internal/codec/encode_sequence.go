@@ -42,7 +42,7 @@ func (e *encoder) leaf(t *layout.Type, start int64, value schema.Literal, given 
 	}
 	length := int64(len(value.Text))
 	room, err := e.room(t, start, length, in)
-	if err == nil && given && (e.draft == nil || length > room) {
+	if err == nil && given && (length > room || !e.draft.pads(t, length == 0)) {
 		err = placed(start, admitLength(t, length, room))
 	}
 	if err != nil {
@@ -127,7 +127,7 @@ func (e *encoder) collection(t *layout.Type, start int64, v jsontree.Value, in *
 		return 0, err
 	case !v.Exists() && t.Form == layout.Counted && count > 0:
 		return e.blankElements(t, start, count, in)
-	case count < given, count > given && e.draft == nil:
+	case count < given, count > given && !e.draft.pads(t, e.draft.isZero(v)):
 		return 0, fault(start, "the "+amount(count, "element")+" of its count"+spelt(t.Extent), fmt.Sprint(given))
 	case v.Exists() && t.Decl.CheckItems(count) != nil:
 		return 0, placed(start, t.Decl.CheckItems(count))

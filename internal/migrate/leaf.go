@@ -235,6 +235,9 @@ func (n *node) blob(text string) (o outcome) {
 			text = strings.ToValidUTF8(text, "") // drops half a character
 		}
 	}
+	if n.from.Kind == schema.Bytes && to.Kind == schema.Bytes && isPadded(to) && !isPadded(n.from) && int64(len(text)) < to.Size {
+		o.expected = fmt.Sprintf("exactly %d bytes, since the new layout keeps no length", to.Size)
+	}
 	o.value.Text = text
 	return o
 }

@@ -164,6 +164,9 @@ func (p *planner) composite(n, scope *node, permits []permit) {
 		}
 	}
 	for i, f := range to.Fields {
+		if f.Checksum != nil && f.Defines != nil {
+			p.fail(diag.Join(n.path(), f.Name), "a checksum cannot be written if it is also a count, a condition or a discriminator")
+		}
 		if !continued[i] {
 			n.added = append(n.added, f)
 			p.checkAdded(n, f)

@@ -36,6 +36,7 @@ type level struct {
 	*node
 	step  layout.Selector
 	start int64
+	count int64 // of the values in it so far
 }
 
 type span struct{ start, end int64 }
@@ -67,6 +68,9 @@ func (r *rebuilder) find(item *codec.Item) *node {
 // enter is find for a value that begins. It refuses one that is data merely by being there.
 func (r *rebuilder) enter(item *codec.Item) (*node, error) {
 	n := r.find(item)
+	if len(r.open) > 0 {
+		r.open[len(r.open)-1].count++
+	}
 	switch parent := n.parent; {
 	case n.to != nil:
 	case item.Step.Op == layout.ByVariant && parent.to != nil:
@@ -103,7 +107,7 @@ func (r *rebuilder) Open(item *codec.Item) error {
 	if err != nil {
 		return err
 	}
-	r.open = append(r.open, level{n, item.Step, item.Start})
+	r.open = append(r.open, level{node: n, step: item.Step, start: item.Start})
 	if n.to == nil {
 		r.skip(n, item)
 		return nil
@@ -119,7 +123,15 @@ func (r *rebuilder) Close(end int64) error {
 	if r.cover(last.node, last.start, end); last.to != nil {
 		r.draft.Close(last.to)
 	}
-	return nil
+	return last.refusePadding(last.start, last.count)
+}
+
+// refusePadding refuses to fill up an array whose count was data.
+func (n *node) refusePadding(start, count int64) error {
+	if n.lossy || n.to == nil || n.to.Kind != schema.Array || n.from.Count() != layout.Unknown || count >= n.to.Count() {
+		return nil
+	}
+	return n.loss(start, fmt.Sprintf("exactly %d elements, since the new layout keeps no count", n.to.Count()), fmt.Sprint(count))
 }
 
 func (r *rebuilder) Leaf(item *codec.Item) error {
@@ -174,6 +186,9 @@ func (r *rebuilder) Take(item *codec.Item, count int64) (bool, error) {
 	}
 	if r.cover(n, start, start+int64(len(src))); n.to == nil {
 		return true, nil
+	}
+	if err := n.refusePadding(start, count); err != nil {
+		return false, err
 	}
 	if n.series == nil {
 		n.series = newSeries(n.elem, n.from.Stride, n.to.Stride)
