@@ -203,3 +203,32 @@ func TestPowerCutFindsMissingSyncs(t *testing.T) {
 type syncless struct{ *crashtest.Disk }
 
 func (syncless) Sync(*os.File) error { return nil }
+
+// A callback that ignores a failure to grow must not commit part of its work.
+func TestIgnoredFullDiskFailsTheUpdate(t *testing.T) {
+	dir, full := t.TempDir(), false
+	disk := crashtest.New(t, dir)
+	disk.Fail = func(call string) error {
+		if full && call == "resize" {
+			return syscall.ENOSPC
+		}
+		return nil
+	}
+	records, recordsErr := OpenRecords[item](filepath.Join(dir, "records"), onDisk(disk))
+	table, tableErr := OpenTable[id, item](filepath.Join(dir, "table"), onDisk(disk))
+	must(t, errors.Join(recordsErr, tableErr))
+	full = true
+	wantError(t, records.Update(func(tx *RecordsTx[item]) error {
+		_ = tx.Append(item{})
+		return nil
+	}), syscall.ENOSPC)
+	wantError(t, table.Update(func(tx *TableTx[id, item]) error {
+		for n := range 100 {
+			_ = tx.Put(idOf(n), item{})
+		}
+		return nil
+	}), syscall.ENOSPC)
+	wantState(t, recordsSubject{records}, state{})
+	wantState(t, tableSubject{table}, state{})
+	must(t, errors.Join(records.Close(), table.Close()))
+}

@@ -135,7 +135,7 @@ type graphSubject struct{ *Graph[item] }
 
 func (s graphSubject) change(random *rand.Rand, model state, changes int, last func() error) error {
 	return s.Update(func(tx *GraphTx[item]) error {
-		reshape := random.IntN(changes) >= 10 // so that small Updates commit in place
+		reshape := len(model) == 0 || random.IntN(changes+1) >= 10 // so that small Updates commit in place
 		for range changes {
 			if len(model) == 0 || reshape && random.IntN(8) == 0 {
 				tx.AddNodes(2)

@@ -59,7 +59,7 @@ func (r *TableReader[K, V]) load(f *storefile.Format, c *storefile.Contents) {
 }
 
 // unload leaves an empty table, for whoever keeps the reader after its callback.
-func (r *TableReader[K, V]) unload() { r.slots, r.count = storefile.NoSlots(), 0 }
+func (r *TableReader[K, V]) unload() { r.slots, r.count = storefile.Slots{}, 0 }
 
 // Len returns the number of keys.
 func (r *TableReader[K, V]) Len() int { return r.count }
@@ -98,6 +98,9 @@ func (r *TableReader[K, V]) find(key *K) (value *V, hash uint64, ok bool) {
 		hash = r.slots.Seeds.HashBlock(binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[storefile.WordSize:]))
 	default:
 		hash = r.slots.Seeds.Hash(bytesOf(unsafe.Slice(key, 1)))
+	}
+	if r.slots.Capacity() == 0 {
+		return &r.zero, hash, false
 	}
 	// Most keys are at home. Trying there first lets the processor fetch the tag and the slot at once.
 	home := r.slots.Home(hash)

@@ -20,7 +20,7 @@ func (t *Table[K, V]) Update(fn func(tx *TableTx[K, V]) error) error {
 		}()
 		tx.reader.load(tx.file.Format, &tx.file.Contents)
 		if err := fn(tx); err != nil || tx.err != nil {
-			return cmp.Or(err, tx.err)
+			return cmp.Or(err, t.file.Blame(tx.err))
 		}
 		tx.file.SetCount(tx.reader.count)
 		return nil

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +17,10 @@ import (
 
 func structOf(fields string) string {
 	return `{"TypeDef:Struct": true, "properties": {` + fields + `}}`
+}
+
+func opaque(size int) string {
+	return structOf(fmt.Sprintf(`"bytes": {"TypeDef:Bytes": true, "length": %d}`, size))
 }
 
 // id has seven bytes of padding after its first.

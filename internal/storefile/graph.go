@@ -110,7 +110,7 @@ func (g *GraphEdit) Finish() error {
 	}
 	// The copying below relies on every row, not only those that were used.
 	if err := g.verifyRows(); err != nil {
-		return blame(g.file, err)
+		return blame("read", g.file, err)
 	}
 	return g.file.Replace(g.write)
 }

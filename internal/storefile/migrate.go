@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 
 	"github.com/offsetmap/offsetmap/internal/mapped"
@@ -44,10 +43,7 @@ func Migrate(from, to string, m Migration) error {
 	} else if err == nil {
 		err = mapped.Save(to, m.Files, job.write)
 	}
-	if _, named := err.(*fs.PathError); err != nil && !named { //nolint:errorlint // a name deeper in may be another file's
-		err = &fs.PathError{Op: "migrate", Path: from, Err: err}
-	}
-	return cmp.Or(err, s.Close())
+	return cmp.Or(blame("migrate", s.file, err), s.Close())
 }
 
 func sameFile(a, b string) bool {

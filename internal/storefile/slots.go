@@ -37,11 +37,6 @@ func (f *Format) Slots(c *Contents) Slots {
 	}
 }
 
-var noTags Group
-
-// NoSlots returns a table in which there is nothing to find, and nothing may be put.
-func NoSlots() Slots { return Slots{Tags: noTags[:], shift: shiftFor(GroupSize)} }
-
 func shiftFor(capacity int) uint { return uint(bits.LeadingZeros64(uint64(capacity - 1))) }
 
 // Capacity returns the number of slots.

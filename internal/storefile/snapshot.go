@@ -31,6 +31,11 @@ func (s *Snapshot) Map(typeName string) (*layout.Map, error) {
 	if typeName != "" {
 		return m, nil
 	}
+	return m.With(s.counts())
+}
+
+// counts returns the values that complete the map of [Format.Schema].
+func (s *Snapshot) counts() map[string]int64 {
 	h, d := s.contents.Header, s.contents.Descriptor
 	counts := map[string]int64{
 		"descriptor.keySchemaSize":   int64(d.KeySchemaSize()),
@@ -44,7 +49,7 @@ func (s *Snapshot) Map(typeName string) (*layout.Map, error) {
 	case Records:
 		counts["header.count"] = h.Count()
 	}
-	return m.With(counts)
+	return counts
 }
 
 // Source returns the file for the codec. A table's free slots are left out, since zeros may not be valid data.

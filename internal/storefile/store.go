@@ -57,14 +57,14 @@ func (f *Format) writeEmpty(file *os.File) error {
 // Close releases the file.
 func (s *Store) Close() error { return s.file.Close() }
 
-// Blame names the file in an error about its contents, which may be nil.
-func (s *Store) Blame(err error) error { return blame(s.file, err) }
+// Blame names the file in an error, unless that is nil or names one already.
+func (s *Store) Blame(err error) error { return blame("read", s.file, err) }
 
-func blame(file *mapped.File, err error) error {
-	if err == nil {
-		return nil
+func blame(op string, file *mapped.File, err error) error {
+	if _, named := errors.AsType[*fs.PathError](err); err == nil || named {
+		return err
 	}
-	return &fs.PathError{Op: "read", Path: file.Path(), Err: err}
+	return &fs.PathError{Op: op, Path: file.Path(), Err: err}
 }
 
 // View calls fn with the committed contents.
