@@ -5,6 +5,7 @@ import (
 	"github.com/offsetmap/offsetmap/bench/compute"
 	"github.com/offsetmap/offsetmap/bench/data"
 	"github.com/offsetmap/offsetmap/bench/harness"
+	"github.com/offsetmap/offsetmap/bench/hebbian"
 	"github.com/offsetmap/offsetmap/bench/packets"
 	"github.com/offsetmap/offsetmap/bench/stores"
 )
@@ -16,4 +17,5 @@ var suites = []harness.Entry{
 	{Name: "packets", Declare: packets.Suite},
 	{Name: "data", Declare: data.Suite},
 	{Name: "store", Declare: stores.Suite},
+	{Name: "hebbian", Declare: hebbian.Suite},
 }

@@ -1,0 +1,150 @@
+// Package hebbian measures the co-activation store and the Hebbian graph on the workloads of
+// Spector's own benchmark, beside what a Go program would use in their place.
+package hebbian
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"sync"
+
+	"github.com/offsetmap/offsetmap/bench/harness"
+)
+
+// A scale is a number of pairs or nodes, and what Spector did at it.
+type scale struct {
+	name string
+	size int
+
+	// These show that the workloads are Spector's.
+	storeBytes, graphBytes int64
+	edges                  int
+	activated              map[int]int // by depth, over the first checkedQueries
+
+	// published are the nanoseconds that Spector's Java classes took, by row: OpenJDK 25 on two cores
+	// of an AMD EPYC. They are not of this run, so they are shown and never judged.
+	published map[string]float64
+}
+
+const checkedQueries = 1000
+
+var small = scale{
+	name: "10,000", size: 10_000,
+	storeBytes: 3_688_994, graphBytes: 999_748, edges: 79_972, activated: map[int]int{2: 67_388, 3: 507_098},
+	published: map[string]float64{
+		"Record, new pair": 142, "Record, 2 tags": 256, "Record, 5 tags": 1070, "Count": 49,
+		"Associated, top 10": 165_874, "RecordSequence": 598, "CoActivation.Save": 5_551_450, "OpenCoActivation": 8_960_451,
+		"Strengthen, new link": 112, "Strengthen, known link": 112, "Neighbors": 459,
+		"Activate, depth 2": 8213, "Activate, depth 3": 69_208,
+		"Graph.Save": 3_744_241, "OpenGraph": 531_166, "Decay": 308_626_616,
+	},
+}
+
+var large = scale{
+	name: "1,000,000", size: 1_000_000,
+	storeBytes: 236_970_002, graphBytes: 99_999_628, edges: 7_999_962, activated: map[int]int{2: 67_725, 3: 513_603},
+	published: map[string]float64{
+		"Record, new pair": 371, "Record, 2 tags": 882, "Record, 5 tags": 4348, "Count": 354,
+		"Associated, top 10": 13_668_950, "RecordSequence": 1508, "CoActivation.Save": 412_971_667, "OpenCoActivation": 401_912_098,
+		"Strengthen, new link": 1100, "Strengthen, known link": 560, "Neighbors": 718,
+		"Activate, depth 2": 96_029, "Activate, depth 3": 203_270,
+		"Graph.Save": 345_415_520, "OpenGraph": 126_647_792, "Decay": 270_942_039_771,
+	},
+}
+
+// Suite declares the rows.
+func Suite(s *harness.Suite) {
+	scales := harness.Pick(s, []scale{small, large}, []scale{small})
+	coActivationRows(s, scales)
+	graphRows(s, scales)
+}
+
+// A measurement adds its contenders to a row and returns ours.
+type measurement[W any] struct {
+	name string
+	add  func(w W, r *harness.Row) *harness.Contender
+}
+
+// declare adds a row for each scale and measurement. It returns the workloads, each built when first needed.
+func declare[W any](s *harness.Suite, scales []scale, build func(*harness.Suite, scale) W, measurements []measurement[W]) (workloads []func() W) {
+	for _, at := range scales {
+		workload := sync.OnceValue(func() W { return build(s, at) })
+		workloads = append(workloads, workload)
+		for _, m := range measurements {
+			s.Row(m.name+", "+at.name, func(r *harness.Row) {
+				ours := m.add(workload(), r)
+				if figure, ok := at.published[m.name]; ok {
+					r.Ratio(r.Quantity("Spector, as published", harness.Nanoseconds, func() float64 { return figure }), ours)
+				}
+			})
+		}
+	}
+	return workloads
+}
+
+// growth sets the target that a query costs about the same in a store 100 times as large. The
+// allowance is for the caches, which hold all of the small store and little of the large one.
+func growth[W any](s *harness.Suite, name string, workloads []func() W, loop func(w W) func(n int)) {
+	const allowance = 10
+	s.Row(name+", by size of store", func(r *harness.Row) {
+		inSmall := r.Loop(small.name, loop(workloads[0]()))
+		r.AtMost(r.Loop(large.name, loop(workloads[len(workloads)-1]())), allowance, inSmall)
+	})
+}
+
+// scanned compares what the garbage collector has to scan in what two functions build.
+func scanned(r *harness.Row, ours func() any, peerName string, peer func() any) *harness.Contender {
+	const negligible = 16 << 10 // the struct of a store, and the runtime's own comings and goings
+	scannable := func() float64 {
+		runtime.GC()
+		runtime.GC() // a sync.Pool keeps its items for one more cycle
+		sample := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
+		metrics.Read(sample)
+		return float64(sample[0].Value.Uint64())
+	}
+	add := func(name string, build func() any) *harness.Contender {
+		return r.Quantity(name, harness.Bytes, func() float64 {
+			before, built := scannable(), build()
+			defer runtime.KeepAlive(built)
+			return max(0, scannable()-before)
+		})
+	}
+	r.Rounds(3)
+	contender := add(ourName, ours)
+	add(peerName, peer)
+	r.Within(contender, negligible)
+	return contender
+}
+
+const (
+	ourName = "hebbian"
+	// slowRounds is enough for a row that builds or writes a whole store in each.
+	slowRounds = 7
+)
+
+// queryCount is how many queries are drawn beforehand and then cycled.
+const queryCount = 1 << 20
+
+// A cursor is a contender's place among the queries, which it keeps from one sample to the next.
+type cursor uint
+
+func (c *cursor) next() uint {
+	*c++
+	return uint(*c-1) % queryCount
+}
+
+// splitMix is the SplitMix64 generator, from which the workloads draw.
+type splitMix uint64
+
+func (s *splitMix) below(n int) int32 {
+	*s += 0x9E3779B97F4A7C15
+	z := uint64(*s)
+	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
+	z = (z ^ z>>27) * 0x94D049BB133111EB
+	return int32((z ^ z>>31) >> 1 % uint64(n))
+}
+
+func expect[T comparable](r *harness.Row, what string, got, want T) {
+	if got != want {
+		r.Fatalf("%s is %v, want %v", what, got, want)
+	}
+}
