@@ -16,6 +16,7 @@ func (g *Graph) Neighbors(dst []Link, node int) []Link {
 		return dst
 	}
 	var stack [32]order.Key
+	g.rows.Prefetch(node)
 	row := g.rows.Row(node)
 	for _, key := range appendByWeight(stack[:0], row) {
 		edge := &row[key.Position()]

@@ -30,8 +30,7 @@ func (x *memoryIndex) add(hash int64, memory int) {
 		return
 	}
 	x.listed[p], x.distinct[memory] = struct{}{}, struct{}{}
-	x.byTag.Add(x.tags.Len() - x.byTag.Len())
-	*x.byTag.Extend(p.tag) = memory
+	x.byTag.Append(p.tag, memory)
 }
 
 // IndexMemory tells [CoActivation.CrossCapture] that a memory has the tags. The index is kept in

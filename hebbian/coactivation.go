@@ -1,11 +1,13 @@
 package hebbian
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/offsetmap/offsetmap/hebbian/internal/coax"
+	"github.com/offsetmap/offsetmap/hebbian/internal/huge"
 	"github.com/offsetmap/offsetmap/hebbian/internal/order"
 	"github.com/offsetmap/offsetmap/hebbian/internal/rows"
 	"github.com/offsetmap/offsetmap/hebbian/internal/tags"
@@ -46,9 +48,12 @@ func NewCoActivation(cfg Config) (*CoActivation, error) {
 	policy := cfg.policy()
 	pairSlots, pairsFit := policy.SlotsFor(cfg.MaxPairs, 0)
 	edgeSlots, edgesFit := policy.SlotsFor(cfg.MaxEdges, 0)
-	if !pairsFit || !edgesFit || !coax.Addressable(pairSlots, edgeSlots) {
-		return nil, fmt.Errorf("hebbian: Config.MaxPairs %d and MaxEdges %d, at a load factor of %v, need larger tables than a file or this machine can hold",
+	if !pairsFit || !edgesFit {
+		return nil, fmt.Errorf("hebbian: Config.MaxPairs %d and MaxEdges %d, at a load factor of %v, need larger tables than a file can hold",
 			cfg.MaxPairs, cfg.MaxEdges, cfg.LoadFactor)
+	}
+	if err := cmp.Or(huge.Check[coax.PairSlot](pairSlots), huge.Check[coax.EdgeSlot](edgeSlots)); err != nil {
+		return nil, fmt.Errorf("hebbian: cannot make room for Config.MaxPairs %d and MaxEdges %d: %w", cfg.MaxPairs, cfg.MaxEdges, err)
 	}
 	c := &CoActivation{cfg: cfg}
 	c.created = cfg.now()
@@ -125,12 +130,9 @@ func (c *CoActivation) addPair(slot int, low, high int64) int {
 }
 
 func (c *CoActivation) indexPair(slot, idA, idB int) {
-	if missing := c.tags.Len() - c.partners.Len(); missing > 0 {
-		c.partners.Add(missing)
-	}
-	*c.partners.Extend(idA) = int32(slot)
+	c.partners.Append(idA, int32(slot))
 	if idB != idA {
-		*c.partners.Extend(idB) = int32(slot)
+		c.partners.Append(idB, int32(slot))
 	}
 }
 
@@ -166,7 +168,7 @@ func (c *CoActivation) Associated(tag string, n int) []Association {
 
 func (c *CoActivation) associated(hash int64, n int) []Association {
 	id, ok := c.tags.ID(hash)
-	if !ok || id >= c.partners.Len() || n <= 0 {
+	if !ok || n <= 0 {
 		return nil
 	}
 	slots := c.partners.Row(id)

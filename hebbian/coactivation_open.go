@@ -149,7 +149,7 @@ func (f form) readMetadata(use func(coax.Metadata)) error {
 
 func (c *CoActivation) loadMetadata(metadata coax.Metadata) (found findings) {
 	tags := metadata.Tags()
-	c.tags.Reserve(tags.Len())
+	c.tags.Grow(tags.Len())
 	for _, tag := range tags.All() {
 		c.tags.Register(tag.Hash(), string(tag.Name()))
 	}

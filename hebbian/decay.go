@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/offsetmap/offsetmap/hebbian/internal/bridge"
-	"github.com/offsetmap/offsetmap/hebbian/internal/hcsr"
 	"github.com/offsetmap/offsetmap/hebbian/internal/huge"
 )
 
@@ -99,10 +98,10 @@ type decay struct {
 // row decays the edges of a node in place and returns how many are left.
 func (d *decay) row(g *Graph, node int, factor float32) (kept int) {
 	const quartile = (math.MaxUint8 + 1) / len(Health{}.BridgeQuartiles)
-	h, row, floor, settled := &d.health, g.rows.Row(node), g.cfg.DecayFloor, int(g.settled[node])
+	h, row, floor, settled := &d.health, g.rows.Row(node), g.cfg.DecayFloor, g.rows.Settled(node)
 	for i := range row {
 		edge := &row[i]
-		weight := hcsr.Finite(edge.Weight() * factor)
+		weight := finite(edge.Weight() * factor)
 		if weight < floor {
 			// Spector leaves edges without weight in its files, and drops them uncounted.
 			if edge.Weight() <= 0 {
@@ -130,8 +129,10 @@ func (d *decay) row(g *Graph, node int, factor float32) (kept int) {
 		d.shape.Neighbors = append(d.shape.Neighbors, edge.Neighbor())
 		kept++
 	}
-	g.rows.Truncate(node, kept)
-	g.settled[node] = int32(kept)
+	if kept < len(row) {
+		g.rows.Keep(node, kept)
+	}
+	g.rows.Settle(node)
 	d.shape.Offsets[node+1] = int32(len(d.shape.Neighbors))
 	h.ActiveNodes += min(kept, 1)
 	return kept

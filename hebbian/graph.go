@@ -5,9 +5,8 @@ import (
 	"math"
 	"sync"
 
+	"github.com/offsetmap/offsetmap/hebbian/internal/adjacency"
 	"github.com/offsetmap/offsetmap/hebbian/internal/hcsr"
-	"github.com/offsetmap/offsetmap/hebbian/internal/portable"
-	"github.com/offsetmap/offsetmap/hebbian/internal/rows"
 )
 
 // A Graph links memories that were recalled together. Its nodes are the numbers from 0 up to
@@ -17,14 +16,12 @@ type Graph struct {
 	closed bool
 	cfg    Config
 
-	rows rows.Rows[hcsr.Edge]
-	// settled is, for each node, how many edges it had at the last decay, save or commit.
-	// The later ones are pending: they have no age yet.
-	settled      []int32
+	// An edge that is newer than the last decay, save or commit is not settled: it has no age yet.
+	rows         adjacency.Lists
 	edges        int
 	edgeCapacity int
 	cycle        int32
-	session      session
+	session      *session
 	searches     sync.Pool // of *search
 
 	backing
@@ -51,7 +48,7 @@ func NewGraph(nodes int, cfg Config) (*Graph, error) {
 	}
 	g := &Graph{cfg: cfg}
 	g.created = cfg.now()
-	g.session.begin(&g.cfg)
+	g.session = newSession(cfg)
 	if err := g.AddNodes(nodes); err != nil {
 		return nil, err
 	}
@@ -82,8 +79,9 @@ func (g *Graph) AddNodes(n int) error {
 	if n < 0 || n > hcsr.MaxNodes-g.rows.Len() {
 		return fmt.Errorf("hebbian: cannot add %d nodes to %d: a graph has from 0 to %d", n, g.rows.Len(), hcsr.MaxNodes)
 	}
-	g.rows.Add(n)
-	g.settled = append(g.settled, make([]int32, n)...)
+	if err := g.rows.Add(n); err != nil {
+		return fmt.Errorf("hebbian: cannot add %d nodes to %d: %w", n, g.rows.Len(), err)
+	}
 	g.edgeCapacity = int(min(int64(g.edgeCapacity)+int64(n)*int64(g.cfg.EdgeCapacityFactor), hcsr.MaxEdges))
 	return nil
 }
@@ -104,19 +102,15 @@ func (g *Graph) Strengthen(a, b int, delta float32) error {
 		return nil
 	}
 	g.session.touch()
-	// Both searches come before either change, so that their cache misses overlap.
-	forward, back := hcsr.Find(g.rows.Row(a), b), hcsr.Find(g.rows.Row(b), a)
+	forward, back := g.rows.Find(a, b)
 	if forward != nil {
 		g.reinforce(forward, delta)
+	} else {
+		g.addEdge(a, b, delta)
 	}
 	if back != nil {
 		g.reinforce(back, delta)
-	}
-	// Adding an edge may move the rows, so it has to wait until those two pointers have served.
-	if forward == nil {
-		g.addEdge(a, b, delta)
-	}
-	if back == nil {
+	} else {
 		g.addEdge(b, a, delta)
 	}
 	return nil
@@ -135,58 +129,28 @@ func (g *Graph) refusal(a, b int, delta float32) error {
 }
 
 func (g *Graph) reinforce(edge *hcsr.Edge, delta float32) {
-	edge.SetWeight(hcsr.Finite(edge.Weight() + delta))
+	edge.SetWeight(finite(edge.Weight() + delta))
 	edge.SetLastCycle(uint16(g.cycle))
+}
+
+// finite stops a weight that has overflowed at the largest float32.
+func finite(weight float32) float32 {
+	if weight > math.MaxFloat32 {
+		return math.MaxFloat32
+	}
+	return weight
 }
 
 func (g *Graph) addEdge(from, to int, weight float32) {
-	var edge *hcsr.Edge
-	if len(g.rows.Row(from)) < g.cfg.MaxDegree {
-		edge = g.rows.Extend(from)
+	position := g.rows.Degree(from)
+	if position < g.cfg.MaxDegree {
 		g.edges++
-	} else if edge = g.lessImportant(from, importance(weight, 0, 0)); edge == nil {
+	} else if position = g.displaced(from, weight); position == noEdge {
 		return
 	}
-	*edge = hcsr.Edge{}
-	edge.SetNeighbor(int32(to))
+	edge := g.rows.Put(from, position, to)
 	edge.SetWeight(weight)
 	edge.SetLastCycle(uint16(g.cycle))
-}
-
-// lessImportant returns the first of a node's least important edges, or nil if none is below the limit.
-func (g *Graph) lessImportant(node int, limit float32) (least *hcsr.Edge) {
-	row := g.rows.Row(node)
-	for i := range row {
-		age := 0
-		if i < int(g.settled[node]) {
-			age = int(g.cycle) - int(row[i].LastCycle())
-		}
-		if score := importance(row[i].Weight(), age, row[i].Bridge()); score < limit {
-			least, limit = &row[i], score
-		}
-	}
-	return least
-}
-
-// importance is Spector's measure, rounding for rounding.
-func importance(weight float32, age int, bridge uint8) float32 {
-	const (
-		// The shares are 0.15, 0.10, 0.20 and 0.10, each divided by their sum in float32.
-		strengthShare float32 = 0x1.1745d2p-2
-		recencyShare  float32 = 0x1.745d18p-3
-		bridgeShare   float32 = 0x1.745d18p-2
-		baseShare     float32 = 0x1.745d18p-3
-
-		halfStrength = 3  // the weight at which strength is one half
-		lifetime     = 72 // the age at which recency is 1/e
-	)
-	strength := float32(1 / (1 + portable.Exp(halfStrength-float64(weight))))
-	recency := float32(1)
-	if age != 0 {
-		recency = float32(portable.Exp(float64(-age) / lifetime))
-	}
-	bridging := float32(bridge) / math.MaxUint8
-	return float32(strengthShare*strength) + float32(recencyShare*recency) + float32(bridgeShare*bridging) + baseShare
 }
 
 // Edge returns the edge from a to b, if there is one.
@@ -196,7 +160,7 @@ func (g *Graph) Edge(a, b int) (Edge, bool) {
 	if !g.has(a) || !g.has(b) {
 		return Edge{}, false
 	}
-	edge := hcsr.Find(g.rows.Row(a), b)
+	edge, _ := g.rows.Find(a, b)
 	if edge == nil {
 		return Edge{}, false
 	}
@@ -204,13 +168,6 @@ func (g *Graph) Edge(a, b int) (Edge, bool) {
 }
 
 func (g *Graph) age(edge *hcsr.Edge) int { return int(uint16(g.cycle) - edge.LastCycle()) }
-
-// settle ends the pending state of every edge.
-func (g *Graph) settle() {
-	for node := range g.settled {
-		g.settled[node] = int32(len(g.rows.Row(node)))
-	}
-}
 
 // Reset removes every edge. The nodes stay, and so does the count of decays.
 func (g *Graph) Reset() error {
@@ -220,7 +177,6 @@ func (g *Graph) Reset() error {
 		return ErrClosed
 	}
 	g.rows.Clear()
-	clear(g.settled)
 	g.edges = 0
 	g.session.touch()
 	return nil

@@ -11,7 +11,6 @@ import (
 	"github.com/offsetmap/offsetmap/hebbian/internal/hcsr"
 	"github.com/offsetmap/offsetmap/hebbian/internal/huge"
 	"github.com/offsetmap/offsetmap/hebbian/internal/older"
-	"github.com/offsetmap/offsetmap/hebbian/internal/rows"
 	"github.com/offsetmap/offsetmap/internal/mapped"
 )
 
@@ -33,7 +32,7 @@ func OpenGraph(path string, cfg Config) (g *Graph, err error) {
 	if err != nil {
 		return nil, err
 	}
-	g.session.begin(&g.cfg)
+	g.session = newSession(cfg)
 	return g, nil
 }
 
@@ -48,35 +47,33 @@ func (g *Graph) load(file *mapped.File) (found findings, err error) {
 		if err != nil {
 			return err
 		}
-		offsets, sub := stored.Offsets(), stored.SubHeader()
-		nodes := offsets.Len() - 1
+		nodes, sub := stored.Offsets().Len()-1, stored.SubHeader()
 		g.created, g.cycle, g.edgeCapacity = time.UnixMilli(stored.Header().Created()), sub.Cycle(), int(sub.EdgeCapacity())
-		g.rows = rows.Split(huge.Clone(stored.Edges()), nodes, func(node int) int {
-			return int(offsets.At(node+1) - offsets.At(node))
-		})
 		// Only its length tells a region, which has room for its whole capacity, from a standalone file.
 		// A full one could be either, and is taken for a region because those must not shrink.
 		roomy, err := hcsr.Size(nodes, g.edgeCapacity)
 		g.region = err == nil && int64(len(data)) >= roomy && g.edgeCapacity > 0
-		return nil
+		if err := g.rows.Add(nodes); err != nil {
+			return fmt.Errorf("cannot load %d nodes: %w", nodes, err)
+		}
+		found, err = g.loadRows(stored.Offsets(), stored.Edges())
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	g.settled = make([]int32, g.rows.Len())
-	found, err = g.mendRows()
-	g.settle()
-	return found, readError(file.Path(), err)
+	return found, err
 }
 
-// mendRows checks and counts the edges. Spector's merge in place can copy one edge over another, so
-// that a row lists a neighbor twice; the heavier of the two is kept.
-func (g *Graph) mendRows() (found findings, err error) {
+// loadRows copies, checks and counts the edges. Spector's merge in place can copy one edge over another,
+// so that a row lists a neighbor twice; the heavier of the two is kept.
+func (g *Graph) loadRows(offsets hcsr.HebbianOffsets, edges []hcsr.Edge) (found findings, err error) {
 	// listed holds, for each node, 1 + the number of the last edge that led to it.
 	listed := huge.Make[int32](g.rows.Len())
 	doubled, infinite := 0, 0
 	for node := range listed {
-		row, first, kept := g.rows.Row(node), int32(g.edges), int32(0)
+		start, end := offsets.At(node), offsets.At(node+1)
+		if start == end {
+			continue
+		}
+		row, first, kept := g.rows.Fill(node, edges[start:end]), int32(g.edges), int32(0)
 		for i := range row {
 			edge := &row[i]
 			neighbor := int(edge.Neighbor())
@@ -86,7 +83,7 @@ func (g *Graph) mendRows() (found findings, err error) {
 			if weight := edge.Weight(); !(weight >= -math.MaxFloat32 && weight <= math.MaxFloat32) {
 				edge.SetWeight(0)
 				if weight > 0 {
-					edge.SetWeight(hcsr.Finite(weight))
+					edge.SetWeight(finite(weight))
 				}
 				infinite++
 			}
@@ -103,7 +100,7 @@ func (g *Graph) mendRows() (found findings, err error) {
 			kept++
 			listed[neighbor] = first + kept
 		}
-		g.rows.Truncate(node, int(kept))
+		g.rows.Keep(node, int(kept))
 		g.edges += int(kept)
 	}
 	found.count(doubled, "edges that were stored once too often: %d")
@@ -142,9 +139,8 @@ func (g *Graph) Verify() error {
 func (g *Graph) audit() (found findings) {
 	edges, loops := 0, 0
 	for node := range g.rows.Len() {
-		row := g.rows.Row(node)
-		edges += len(row)
-		if hcsr.Find(row, node) != nil {
+		edges += len(g.rows.Row(node))
+		if loop, _ := g.rows.Find(node, node); loop != nil {
 			loops++
 		}
 	}

@@ -3,8 +3,8 @@ package hebbian
 import (
 	"io"
 
+	"github.com/offsetmap/offsetmap/hebbian/internal/adjacency"
 	"github.com/offsetmap/offsetmap/hebbian/internal/hcsr"
-	"github.com/offsetmap/offsetmap/hebbian/internal/rows"
 )
 
 // Save writes the graph as a standalone file, atomically and durably. It fails with [ErrLocked] if
@@ -48,7 +48,9 @@ func (g *Graph) Commit() error {
 func (g *Graph) lockForWriting() (unlock func()) {
 	g.writing.Lock()
 	g.mu.Lock()
-	g.settle()
+	for node := range g.rows.Len() {
+		g.rows.Settle(node)
+	}
 	if g.edges > g.edgeCapacity {
 		// With room to spare, since Spector drops the edges that it adds beyond the capacity.
 		g.edgeCapacity = g.edges + min(g.edges/2, hcsr.MaxEdges-g.edges)
@@ -82,6 +84,6 @@ func (g *Graph) Close() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.closed = true
-	g.rows, g.settled, g.edges = rows.Rows[hcsr.Edge]{}, nil, 0
+	g.rows, g.edges = adjacency.Lists{}, 0
 	return g.closeFile()
 }

@@ -6,26 +6,23 @@ import (
 	"time"
 )
 
-// sessionTick is how late the system's clock may date an activity.
-const sessionTick = time.Millisecond
+// ticksPerBoundary bounds how late the system's clock dates an activity.
+const ticksPerBoundary = 1000
 
 // A session knows when its graph was last active.
 //
 // Reading the system's clock takes longer than strengthening an edge. So an activity only starts a
 // timer, unless one is running, and the timer notes the time for all the activities that it covered.
+// A session does not point into its graph, which a running timer would keep in memory.
 type session struct {
-	cfg     *Config
+	cfg     Config
 	ticking atomic.Bool
-	timer   *time.Timer
 
 	mu   sync.Mutex
 	last time.Time
 }
 
-func (s *session) begin(cfg *Config) {
-	s.cfg = cfg
-	s.note()
-}
+func newSession(cfg Config) *session { return &session{cfg: cfg, last: cfg.now()} }
 
 // touch records an activity. Its callers hold the graph's lock.
 func (s *session) touch() {
@@ -35,16 +32,13 @@ func (s *session) touch() {
 }
 
 func (s *session) tick() {
-	if s.cfg.Clock != nil {
+	delay := s.cfg.SessionBoundary / ticksPerBoundary
+	if s.cfg.Clock != nil || delay < time.Millisecond {
 		s.note()
 		return
 	}
 	s.ticking.Store(true)
-	if s.timer == nil {
-		s.timer = time.AfterFunc(sessionTick, s.note)
-	} else {
-		s.timer.Reset(sessionTick)
-	}
+	time.AfterFunc(min(delay, time.Second), s.note)
 }
 
 func (s *session) note() {
@@ -56,10 +50,10 @@ func (s *session) note() {
 
 // SessionEnded reports whether the graph has been idle for longer than [Config.SessionBoundary], so
 // that what comes next belongs to a new session. Making or opening the graph, strengthening a link and
-// Reset are activity. With the system's clock, the answer may turn true about a millisecond late.
+// Reset are activity. With the system's clock, the answer may turn true a thousandth of the boundary late.
 func (g *Graph) SessionEnded() bool {
-	s := &g.session
+	s := g.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return !s.ticking.Load() && g.cfg.now().Sub(s.last) > g.cfg.SessionBoundary
+	return !s.ticking.Load() && s.cfg.now().Sub(s.last) > s.cfg.SessionBoundary
 }

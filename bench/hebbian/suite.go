@@ -118,7 +118,7 @@ func scanned(r *harness.Row, ours func() any, peerName string, peer func() any) 
 const (
 	ourName = "hebbian"
 	// slowRounds is enough for a row that builds or writes a whole store in each.
-	slowRounds = 7
+	slowRounds = 15
 )
 
 // queryCount is how many queries are drawn beforehand and then cycled.

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 )
 
@@ -25,12 +24,6 @@ type Prefix struct {
 	PairSlots, EdgeSlots int
 	Region               bool
 	Created, Flushed     time.Time
-}
-
-// Addressable reports whether this machine can hold tables of these sizes.
-func Addressable(pairSlots, edgeSlots int) bool {
-	size, err := CoActivationMetadataOffset(int64(pairSlots), int64(edgeSlots))
-	return err == nil && size <= math.MaxInt
 }
 
 // Encode returns the bytes before the tables, and the offset at which the tables end.

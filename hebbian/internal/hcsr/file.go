@@ -17,7 +17,7 @@ import (
 
 // The file counts in 32 bits. On a 32-bit machine, memory runs out long before.
 const (
-	MaxNodes = min(math.MaxInt32-1, math.MaxInt/64)
+	MaxNodes = min(math.MaxInt32-1, math.MaxInt/256)
 	MaxEdges = math.MaxInt32
 )
 

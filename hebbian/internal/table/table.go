@@ -66,7 +66,7 @@ type Table[S any, P Slot[S]] struct {
 
 // Init makes t an empty table with a number of slots that SlotsFor returned.
 func (t *Table[S, P]) Init(slots int, policy Policy) {
-	*t = Table[S, P]{Slots: huge.Make[S](slots), limit: policy.limit(slots), policy: policy}
+	*t = Table[S, P]{Slots: huge.MakeTable[S](slots), limit: policy.limit(slots), policy: policy}
 }
 
 // Full reports whether a new key has to wait for a Prune.

@@ -3,16 +3,28 @@ package tags
 
 import (
 	"iter"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
 	"strings"
+
+	"github.com/offsetmap/offsetmap/hebbian/internal/huge"
 )
 
 // A Dictionary gives each hash it meets the next number from 0. A hash may lack a name, because a
 // store's tables can outlive the file that held its names. The zero value is empty.
 type Dictionary struct {
-	ids      map[int64]int32
+	// cells is a linearly probed table, at most half full. Every new pair and every sequence looks up
+	// two hashes, and a map, which would hash them again, takes longer than all the rest.
+	cells    []cell
 	entries  []entry
 	text     strings.Builder // every name, end to end; it only grows, so substrings of it stay valid
 	nameless int
+}
+
+type cell struct {
+	hash  int64
+	count int32 // the hash's number plus 1, or 0 in a free cell
 }
 
 type entry struct {
@@ -22,9 +34,30 @@ type entry struct {
 
 const noName = -1
 
-// Reserve empties the dictionary and makes room for n hashes.
-func (d *Dictionary) Reserve(n int) {
-	*d = Dictionary{ids: make(map[int64]int32, n), entries: make([]entry, 0, n)}
+// salt keeps a file from choosing hashes that all start in one cell.
+var salt = rand.Uint64()
+
+// find returns the cell of a hash, or the free one where it belongs. There must be cells.
+func (d *Dictionary) find(hash int64) *cell {
+	const odd = 0xD6E8FEB86659FD93
+	high, low := bits.Mul64(uint64(hash)^salt, odd)
+	for i := int(high ^ low); ; i++ {
+		if c := &d.cells[i&(len(d.cells)-1)]; c.hash == hash || c.count == 0 {
+			return c
+		}
+	}
+}
+
+// Grow makes room for n more hashes.
+func (d *Dictionary) Grow(n int) {
+	const fewest = 16
+	d.entries = slices.Grow(d.entries, n)
+	if need := 2 * (len(d.entries) + n); need > len(d.cells) {
+		d.cells = huge.Make[cell](1 << bits.Len(uint(max(need, fewest)-1)))
+		for id, e := range d.entries {
+			*d.find(e.hash) = cell{e.hash, int32(id + 1)}
+		}
+	}
 }
 
 // Len returns the number of hashes.
@@ -35,8 +68,11 @@ func (d *Dictionary) Nameless() int { return d.nameless }
 
 // ID returns the number of a hash that the dictionary has met.
 func (d *Dictionary) ID(hash int64) (id int, ok bool) {
-	number, ok := d.ids[hash]
-	return int(number), ok
+	if len(d.cells) == 0 {
+		return 0, false
+	}
+	count := d.find(hash).count
+	return int(count) - 1, count > 0
 }
 
 // Meet returns the number of a hash, adding it without a name if it is new.
@@ -44,14 +80,11 @@ func (d *Dictionary) Meet(hash int64) int {
 	if id, ok := d.ID(hash); ok {
 		return id
 	}
-	if d.ids == nil {
-		d.ids = map[int64]int32{}
-	}
-	id := len(d.entries)
-	d.ids[hash] = int32(id)
+	d.Grow(1)
 	d.entries = append(d.entries, entry{hash: hash, end: noName})
+	*d.find(hash) = cell{hash, int32(len(d.entries))}
 	d.nameless++
-	return id
+	return len(d.entries) - 1
 }
 
 // Register is Meet that also names the hash. The first name of a hash is the one that stays.
