@@ -2,6 +2,7 @@ package hebbian
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/offsetmap/offsetmap/hebbian/internal/hcsr"
 	"github.com/offsetmap/offsetmap/hebbian/internal/order"
@@ -15,7 +16,7 @@ func (g *Graph) Neighbors(dst []Link, node int) []Link {
 	if !g.has(node) {
 		return dst
 	}
-	var stack [32]order.Key
+	var stack [order.Short]order.Key
 	g.rows.Prefetch(node)
 	row := g.rows.Row(node)
 	for _, key := range appendByWeight(stack[:0], row) {
@@ -49,19 +50,24 @@ func (g *Graph) Activate(dst []Link, node, depth int) []Link {
 	if !g.has(node) || depth <= 0 {
 		return dst
 	}
-	s, ok := g.searches.Get().(*search)
-	if !ok {
-		s = new(search)
-	}
+	s := reuse[search](&g.searches)
 	s.spread(g, node, depth)
 	dst = s.finish(dst)
 	g.searches.Put(s)
 	return dst
 }
 
+func reuse[T any](pool *sync.Pool) *T {
+	if item, ok := pool.Get().(*T); ok {
+		return item
+	}
+	return new(T)
+}
+
 // A search is the memory of one activation, kept for the next. It has a stack of its own because a
 // path may be as long as the graph.
 type search struct {
+	depth   int
 	marks   []uint8 // a bit for each node, all 0 between searches
 	marked  []int
 	stack   []visit
@@ -84,6 +90,8 @@ func (s *search) spread(g *Graph, node, depth int) {
 		s.marks = make([]uint8, size+size/4)
 	}
 	cutoff, attenuation := g.cfg.ActivationCutoff, g.cfg.HopAttenuation
+	s.depth = depth
+	g.rows.Prefetch(node)
 	s.enter(g, node, 1)
 visits:
 	for len(s.stack) > 0 {
@@ -110,7 +118,13 @@ func (s *search) enter(g *Graph, node int, activation float32) {
 	s.marks[node/marksPerByte] |= 1 << (node % marksPerByte)
 	s.marked = append(s.marked, node)
 	s.stack = append(s.stack, visit{node, activation, len(s.edges), len(s.edges)})
-	s.edges = appendByWeight(s.edges, g.rows.Row(node))
+	row := g.rows.Row(node)
+	if len(s.stack) < s.depth {
+		for i := range row {
+			g.rows.Prefetch(int(row[i].Neighbor()))
+		}
+	}
+	s.edges = appendByWeight(s.edges, row)
 }
 
 // finish appends the sorted result to dst and makes the search ready for its next use.

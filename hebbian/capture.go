@@ -6,30 +6,31 @@ import (
 	"slices"
 
 	"github.com/offsetmap/offsetmap/hebbian/internal/coax"
+	"github.com/offsetmap/offsetmap/hebbian/internal/numbering"
 	"github.com/offsetmap/offsetmap/hebbian/internal/portable"
 	"github.com/offsetmap/offsetmap/hebbian/internal/rows"
-	"github.com/offsetmap/offsetmap/hebbian/internal/tags"
 )
 
 // A memoryIndex lists the memories of each tag. It has its own numbering of tags, since it is not saved.
 type memoryIndex struct {
-	tags     tags.Dictionary
+	tags     numbering.Set
 	byTag    rows.Rows[int]
 	listed   map[posting]struct{}
-	distinct map[int]struct{}
+	distinct numbering.Set
 }
 
 type posting struct{ tag, memory int }
 
 func (x *memoryIndex) add(hash int64, memory int) {
 	if x.listed == nil {
-		x.listed, x.distinct = map[posting]struct{}{}, map[int]struct{}{}
+		x.listed = map[posting]struct{}{}
 	}
 	p := posting{x.tags.Meet(hash), memory}
 	if _, ok := x.listed[p]; ok {
 		return
 	}
-	x.listed[p], x.distinct[memory] = struct{}{}, struct{}{}
+	x.listed[p] = struct{}{}
+	x.distinct.Meet(int64(memory))
 	x.byTag.Append(p.tag, memory)
 }
 
@@ -76,7 +77,7 @@ func (c *CoActivation) CrossCapture(dst []Link, tags ...string) []Link {
 }
 
 func (c *CoActivation) captureScore(count, memories int) float32 {
-	rarity := float32(portable.Log(1 + float64(len(c.memories.distinct))/float64(memories+1)))
+	rarity := float32(portable.Log(1 + float64(c.memories.distinct.Len())/float64(memories+1)))
 	fan := 1 / float32(portable.Pow(float64(memories), float64(c.cfg.FanExponent)))
 	return float32(float32(min(count, c.cfg.CaptureMaxCount))*fan) * rarity
 }

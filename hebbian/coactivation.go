@@ -46,8 +46,8 @@ func NewCoActivation(cfg Config) (*CoActivation, error) {
 		return nil, err
 	}
 	policy := cfg.policy()
-	pairSlots, pairsFit := policy.SlotsFor(cfg.MaxPairs, 0)
-	edgeSlots, edgesFit := policy.SlotsFor(cfg.MaxEdges, 0)
+	pairSlots, pairsFit := policy.SlotsFor(cfg.MaxPairs, cfg.MinTableSlots)
+	edgeSlots, edgesFit := policy.SlotsFor(cfg.MaxEdges, cfg.MinTableSlots)
 	if !pairsFit || !edgesFit {
 		return nil, fmt.Errorf("hebbian: Config.MaxPairs %d and MaxEdges %d, at a load factor of %v, need larger tables than a file can hold",
 			cfg.MaxPairs, cfg.MaxEdges, cfg.LoadFactor)
@@ -172,28 +172,18 @@ func (c *CoActivation) associated(hash int64, n int) []Association {
 		return nil
 	}
 	slots := c.partners.Row(id)
-	n = min(n, len(slots))
-	var stack [64]order.Key
-	best := slices.Grow(stack[:0], min(len(slots), 2*n))
-	worst := ^order.Key(0)
+	var stack [order.Short]order.Key
+	top := order.NewTop(n, len(slots), stack[:])
 	for _, slot := range slots {
-		pair := &c.pairs.Slots[slot]
-		// Equal counts go by slot, as they do in Spector.
-		key := order.ByCount(pair.Count(), int(slot))
-		if key > worst || !c.named(pair.Partner(hash)) {
-			continue
+		if pair := &c.pairs.Slots[slot]; c.named(pair.Partner(hash)) {
+			top.Add(order.ByCount(pair.Count(), int(slot))) // equal counts go by slot, as in Spector
 		}
-		if len(best) == cap(best) {
-			order.Sort(best)
-			best, worst = best[:n], best[n-1]
-		}
-		best = append(best, key)
 	}
+	best := top.Sorted()
 	if len(best) == 0 {
 		return nil
 	}
-	order.Sort(best)
-	result := make([]Association, min(n, len(best)))
+	result := make([]Association, len(best))
 	for i := range result {
 		pair := &c.pairs.Slots[best[i].Position()]
 		result[i].Tag, _ = c.tags.Name(pair.Partner(hash))

@@ -104,6 +104,7 @@ func (c *CoActivation) load(file *mapped.File, asRegion form) (found findings, e
 		if err := errors.Join(pairErr, edgeErr); err != nil {
 			return err
 		}
+		found = stored.Header().Oddities()
 		found.table("pair", len(stored.Pairs()), pairs)
 		found.table("edge", len(stored.Edges()), edges)
 

@@ -23,7 +23,7 @@ type Config struct {
 	// MaxPairs and MaxEdges are the entries that a new co-activation store holds, at the least, before
 	// it prunes. A store that is opened keeps the size of its file.
 	MaxPairs, MaxEdges int
-	// MinTableSlots is the size of the smallest table.
+	// MinTableSlots is the size of the smallest new table.
 	MinTableSlots int
 	// LoadFactor is the share of a table's slots that may be in use.
 	LoadFactor float64
@@ -158,5 +158,5 @@ func (c *Config) now() time.Time {
 }
 
 func (c *Config) policy() table.Policy {
-	return table.Policy{MinSlots: c.MinTableSlots, LoadFactor: c.LoadFactor, PruneFraction: c.PruneFraction}
+	return table.Policy{LoadFactor: c.LoadFactor, PruneFraction: c.PruneFraction}
 }

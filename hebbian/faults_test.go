@@ -199,6 +199,7 @@ func TestFileWithACountOfZeroIsNotWiped(t *testing.T) {
 	path := writeFile(t, tempPath(t), data)
 	c = opened(OpenCoActivation(path, testConfig()))(t)
 	same(t, "Count", c.Count("a", "b"), 1)
+	wantError(t, c.Verify(), "header.count is 0")
 	check(t, c.Commit())
 	sameBytes(t, "file after Commit", readFile(t, path), whole)
 }

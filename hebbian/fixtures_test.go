@@ -72,7 +72,10 @@ func (f fixture) copy(t *testing.T) (path, checkpoint string) {
 
 func sameBytes(t *testing.T, what string, got, want []byte) {
 	t.Helper()
-	if !bytes.Equal(got, want) {
-		same(t, what, got, want)
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			t.Fatalf("%s has % .16x at byte %d, want % .16x", what, got[i:], i, want[i:])
+		}
 	}
+	same(t, "length of "+what, len(got), len(want))
 }

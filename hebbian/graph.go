@@ -23,6 +23,7 @@ type Graph struct {
 	cycle        int32
 	session      *session
 	searches     sync.Pool // of *search
+	recalls      sync.Pool // of *recall
 
 	backing
 	region bool // whether the file that is open is a bundle region

@@ -57,6 +57,7 @@ func (g *Graph) load(file *mapped.File) (found findings, err error) {
 			return fmt.Errorf("cannot load %d nodes: %w", nodes, err)
 		}
 		found, err = g.loadRows(stored.Offsets(), stored.Edges())
+		found = append(found, stored.Header().Oddities()...)
 		return err
 	})
 	return found, err

@@ -1,8 +1,8 @@
 package hebbian
 
 import (
-	"cmp"
-	"slices"
+	"github.com/offsetmap/offsetmap/hebbian/internal/numbering"
+	"github.com/offsetmap/offsetmap/hebbian/internal/order"
 )
 
 // Recall appends to dst the k nodes that activation from a node reaches most strongly over at most
@@ -18,31 +18,40 @@ func (g *Graph) Recall(dst []Link, node, depth, k int) []Link {
 	if !g.has(node) || k <= 0 {
 		return dst
 	}
-	r := recall{paths: []path{{node: node, previous: noPath}}, best: map[int]leaders{node: {}}}
+	r := reuse[recall](&g.recalls)
+	r.paths = append(r.paths[:0], path{node: node, previous: noPath})
+	r.best = append(r.best[:0], leaders{})
+	r.reached.Meet(int64(node))
 	for from := 0; depth > 0 && from < len(r.paths); depth-- {
 		from = r.lengthen(g, from)
 	}
-	found := make([]Link, 0, len(r.best))
-	for reached, best := range r.best {
-		if reached != node {
-			found = append(found, Link{reached, r.paths[best.first].activation})
-		}
+	var stack [order.Short]order.Key
+	top := order.NewTop(k, len(r.best)-1, stack[:])
+	for _, best := range r.best[1:] {
+		p := &r.paths[best.first]
+		top.Add(order.ByWeight(p.activation, p.node))
 	}
-	slices.SortFunc(found, func(a, b Link) int { return cmp.Or(strongestFirst(a, b), a.Node-b.Node) })
-	return append(dst, found[:min(k, len(found))]...)
+	for _, key := range top.Sorted() {
+		dst = append(dst, Link{key.Position(), key.Weight()})
+	}
+	r.reached.Clear()
+	g.recalls.Put(r)
+	return dst
 }
 
 // A recall lengthens paths one edge at a time. For each node it keeps the two best paths that arrive
 // from different nodes, since the very best cannot go on to the node that it came from.
 type recall struct {
-	paths []path // shortest first; the first has no edge
-	best  map[int]leaders
+	paths   []path // shortest first; the first has no edge
+	reached numbering.Set
+	best    []leaders // by number in reached
+	leading []int
 }
 
 // A path is an earlier path and one more node.
 type path struct {
-	node, previous int
-	activation     float32
+	node, number, previous int
+	activation             float32
 }
 
 // leaders are the numbers of two paths. A missing one is 0, whose activation is 0.
@@ -54,13 +63,14 @@ const noPath = -1
 func (r *recall) lengthen(g *Graph, from int) (end int) {
 	end = len(r.paths)
 	// The leaders are picked before any is displaced by a path that is one edge longer.
-	var leading []int
+	r.leading = r.leading[:0]
 	for i := from; i < end; i++ {
-		if best := r.best[r.paths[i].node]; i == best.first || i == best.second {
-			leading = append(leading, i)
+		if best := r.best[r.paths[i].number]; i == best.first || i == best.second {
+			r.leading = append(r.leading, i)
+			g.rows.Prefetch(r.paths[i].node)
 		}
 	}
-	for _, i := range leading {
+	for _, i := range r.leading {
 		passed := float32(1)
 		if i > 0 {
 			passed = r.paths[i].activation * g.cfg.HopAttenuation
@@ -68,7 +78,8 @@ func (r *recall) lengthen(g *Graph, from int) (end int) {
 		row := g.rows.Row(r.paths[i].node)
 		for e := range row {
 			if activation := row[e].Weight() * passed; activation > g.cfg.ActivationCutoff {
-				r.offer(path{int(row[e].Neighbor()), i, activation})
+				neighbor := row[e].Neighbor()
+				r.offer(path{int(neighbor), r.reached.Meet(int64(neighbor)), i, activation})
 			}
 		}
 	}
@@ -77,25 +88,29 @@ func (r *recall) lengthen(g *Graph, from int) (end int) {
 
 // offer keeps a path if it is one of the two leaders of its last node.
 func (r *recall) offer(p path) {
-	best, seen := r.best[p.node]
+	next := len(r.paths)
+	if p.number == len(r.best) {
+		r.best, r.paths = append(r.best, leaders{first: next}), append(r.paths, p)
+		return
+	}
+	best := &r.best[p.number]
 	sameWay := best.first > 0 && r.paths[r.paths[best.first].previous].node == r.paths[p.previous].node
 	rival := best.second
 	if sameWay {
 		rival = best.first
 	}
-	if p.activation <= r.paths[rival].activation || seen && r.passes(p.previous, p.node) {
+	if p.activation <= r.paths[rival].activation || r.passes(p.previous, p.node) {
 		return
 	}
-	switch next := len(r.paths); {
+	switch {
 	case sameWay:
 		best.first = next
 	case p.activation > r.paths[best.first].activation:
-		best = leaders{next, best.first}
+		*best = leaders{next, best.first}
 	default:
 		best.second = next
 	}
 	r.paths = append(r.paths, p)
-	r.best[p.node] = best
 }
 
 // passes reports whether a node is on path i.

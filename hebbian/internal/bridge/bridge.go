@@ -22,7 +22,9 @@ type Graph struct {
 	Neighbors []int32
 }
 
-func (g Graph) nodes() int { return len(g.Offsets) - 1 }
+func (g *Graph) nodes() int { return len(g.Offsets) - 1 }
+
+func (g *Graph) degree(v int32) int32 { return g.Offsets[v+1] - g.Offsets[v] }
 
 // Score draws forests from the seeds, at least one, and returns a score for each edge and the number of
 // components that have an edge. Whatever the graph's shape, a forest looks at each edge at most once.

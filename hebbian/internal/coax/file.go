@@ -12,9 +12,11 @@ import (
 
 const (
 	oldestVersion  = 2
+	shapeRecord    = 0
 	shapeHashTable = 8
 	// A standalone file calls itself an array of bytes. A bundle region has a stride and count of 0.
 	standaloneStride = 1
+	regionStride     = 0
 	// checkpointSize is the size that Spector gives a checkpoint region.
 	checkpointSize = 128 << 10
 )
@@ -79,12 +81,29 @@ func (r *Header) check() error {
 		return fmt.Errorf("header.version is %d, and only %d and %d can be read", r.Version(), oldestVersion, CoActivationVersion)
 	case r.FlagsEncrypted():
 		return errors.New("header.flags says that the store is encrypted")
+	case r.Stride() != standaloneStride && r.Stride() != regionStride:
+		return fmt.Errorf("header.stride is %d, and must be %d, or %d in a bundle region", r.Stride(), standaloneStride, regionStride)
 	}
 	return nil
 }
 
+// Oddities describes what is wrong in a header and does not keep the file from being read.
+func (r *Header) Oddities() (found []string) {
+	shape := int32(shapeHashTable)
+	if r.Version() == oldestVersion {
+		shape = shapeRecord
+	}
+	if r.Shape() != shape {
+		found = append(found, fmt.Sprintf("header.shape is %d, and version %d has %d", r.Shape(), r.Version(), shape))
+	}
+	if !r.IsRegion() && r.Count() != r.Capacity() {
+		found = append(found, fmt.Sprintf("header.count is %d and not the capacity, %d; Spector empties a file whose count is less", r.Count(), r.Capacity()))
+	}
+	return found
+}
+
 // IsRegion reports whether the header is that of a bundle region, whose metadata is kept elsewhere.
-func (r *Header) IsRegion() bool { return r.Stride() != standaloneStride }
+func (r *Header) IsRegion() bool { return r.Stride() == regionStride }
 
 // DecodeMetadata checks a sidecar or, if checkpoint is true, a checkpoint region.
 func DecodeMetadata(data []byte, checkpoint bool) (metadata Metadata, err error) {

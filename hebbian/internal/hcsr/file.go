@@ -5,7 +5,6 @@ package hcsr
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -22,8 +21,9 @@ const (
 )
 
 const (
-	shapeGraph = 2
-	bufferSize = 256 << 10
+	shapeGraph    = 2
+	bufferSize    = 256 << 10
+	offsetsAtOnce = 1 << 10
 )
 
 // A Prefix is what a file says before its offsets.
@@ -51,13 +51,17 @@ func (p Prefix) Encode() []byte {
 func Write(to io.Writer, p Prefix, row func(node int) []Edge) error {
 	w := bufio.NewWriterSize(to, bufferSize) // keeps its first error for Flush
 	_, _ = w.Write(p.Encode())
-	offset := 0
-	for node := range p.Nodes + 1 {
-		_, _ = w.Write(binary.LittleEndian.AppendUint32(w.AvailableBuffer(), uint32(offset)))
-		if node < p.Nodes {
-			offset += len(row(node))
+	offsets, end := make(HebbianOffsets, 1, offsetsAtOnce), 0
+	for node := range p.Nodes {
+		if len(offsets) == cap(offsets) {
+			_, _ = w.Write(huge.Bytes(offsets))
+			offsets = offsets[:0]
 		}
+		end += len(row(node))
+		offsets = offsets[:len(offsets)+1]
+		offsets.Set(len(offsets)-1, int32(end))
 	}
+	_, _ = w.Write(huge.Bytes(offsets))
 	for node := range p.Nodes {
 		_, _ = w.Write(huge.Bytes(row(node)))
 	}
@@ -102,4 +106,12 @@ func (r *Header) check() error {
 		return fmt.Errorf("header.capacity is %d nodes, and a graph has from 0 to %d", r.Capacity(), MaxNodes)
 	}
 	return nil
+}
+
+// Oddities describes what is wrong in a header and does not keep the file from being read.
+func (r *Header) Oddities() (found []string) {
+	if r.Shape() != shapeGraph || r.Stride() != EdgeSize {
+		found = append(found, fmt.Sprintf("the header has shape %d and stride %d, not %d and %d", r.Shape(), r.Stride(), shapeGraph, EdgeSize))
+	}
+	return found
 }

@@ -36,7 +36,6 @@ type Slot[S any] interface {
 
 // A Policy says how full a table may get.
 type Policy struct {
-	MinSlots      int
 	LoadFactor    float64 // below 1, so that every probe ends at a free slot
 	PruneFraction float64
 }
@@ -46,7 +45,7 @@ func (p Policy) limit(slots int) int { return int(float64(slots) * p.LoadFactor)
 // SlotsFor returns the smallest power of two that is at least atLeast and has room for the entries,
 // or false if that is more than MaxSlots.
 func (p Policy) SlotsFor(entries, atLeast int) (slots int, ok bool) {
-	for slots = 1; slots < max(atLeast, p.MinSlots) || p.limit(slots) < max(entries, 1); slots *= 2 {
+	for slots = 1; slots < atLeast || p.limit(slots) < max(entries, 1); slots *= 2 {
 		if slots == MaxSlots {
 			return 0, false
 		}
