@@ -22,6 +22,9 @@ var (
 	ErrLocked = mapped.ErrLocked
 	// ErrReadOnly is returned by Commit if the store was opened with [Config.ReadOnly].
 	ErrReadOnly = mapped.ErrReadOnly
+	// ErrNeedsRecovery means that a commit stopped midway. Close the store, if it is open, and open it
+	// for writing: that finishes the commit or undoes it.
+	ErrNeedsRecovery = mapped.ErrNeedsRecovery
 )
 
 var errNoFile = errors.New("hebbian: the store was not opened from a file, so there is none to commit to; use Save")

@@ -161,6 +161,9 @@ func TestFailedWriteLosesNothing(t *testing.T) {
 }
 
 func TestFileCutShortWhileOpen(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs the address of a bus error, which qemu-aarch64 does not pass on")
+	}
 	eachKind(t, func(t *testing.T, k kind, path string) {
 		s := must(k.open(path, testConfig()))(t)
 		defer func() { _ = s.Close() }() // may report the cut again
