@@ -6,6 +6,7 @@ import (
 	"github.com/offsetmap/offsetmap/bench/data"
 	"github.com/offsetmap/offsetmap/bench/harness"
 	"github.com/offsetmap/offsetmap/bench/hebbian"
+	"github.com/offsetmap/offsetmap/bench/migrate"
 	"github.com/offsetmap/offsetmap/bench/packets"
 	"github.com/offsetmap/offsetmap/bench/stores"
 )
@@ -18,4 +19,5 @@ var suites = []harness.Entry{
 	{Name: "data", Declare: data.Suite},
 	{Name: "store", Declare: stores.Suite},
 	{Name: "hebbian", Declare: hebbian.Suite},
+	{Name: "migrate", Declare: migrate.Suite},
 }

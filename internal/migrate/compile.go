@@ -86,6 +86,8 @@ func (c *compiler) leaf(n *node, at origin) {
 		c.copy(to, from)
 	case n.to.Kind.IsScalar() && (sameKind || !n.from.Kind.IsFloat() && !n.to.Kind.IsFloat()):
 		c.add(integerStep(n, to, from))
+	case n.from.Kind == schema.Float32 && n.to.Kind == schema.Float64, n.from.Kind == schema.Float64 && n.to.Kind == schema.Float32:
+		c.add(floatStep(n, to, from))
 	default:
 		c.add(leafStep(n, to, from))
 	}

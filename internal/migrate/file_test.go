@@ -15,8 +15,6 @@ import (
 	"github.com/offsetmap/offsetmap/internal/layout"
 )
 
-var le = binary.LittleEndian
-
 func wantError(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {

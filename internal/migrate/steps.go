@@ -1,11 +1,11 @@
 package migrate
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/offsetmap/offsetmap/internal/codec"
 	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/schema"
 )
 
 // A batch is old records, and room for the new ones that starts as zeros.
@@ -16,10 +16,11 @@ type batch struct {
 	// doubts marks the records that are left to be rebuilt. A batch of the parts
 	// of one record has just that record's mark.
 	doubts []bool
+	column []schema.Raw // for any step to use
 }
 
 func (b *batch) reset(dst, src []byte, dstStride, srcStride, count int) *batch {
-	*b = batch{dst[:count*dstStride], src, dstStride, srcStride, count, slices.Grow(b.doubts[:0], count)[:count]}
+	*b = batch{dst[:count*dstStride], src, dstStride, srcStride, count, slices.Grow(b.doubts[:0], count)[:count], b.column}
 	clear(b.dst)
 	clear(b.doubts)
 	return b
@@ -50,62 +51,6 @@ type program []step
 func (p program) run(b *batch) {
 	for _, step := range p {
 		step(b)
-	}
-}
-
-func copyStep(to, from cell) step {
-	return func(b *batch) { copyColumn(b, to, b.src[from.offset:], b.srcStride) }
-}
-
-func fillStep(to cell, value []byte) step {
-	return func(b *batch) { copyColumn(b, to, value, 0) }
-}
-
-// copyColumn spells out the common sizes, which a call of memmove would dwarf.
-func copyColumn(b *batch, to cell, src []byte, srcStride int) {
-	dst, dstStride := b.dst[to.offset:], b.dstStride
-	const half, word = 4, 8
-	switch to.size {
-	case half:
-		for i := range b.count {
-			binary.NativeEndian.PutUint32(dst[i*dstStride:][:half], binary.NativeEndian.Uint32(src[i*srcStride:][:half]))
-		}
-	case word:
-		for i := range b.count {
-			binary.NativeEndian.PutUint64(dst[i*dstStride:][:word], binary.NativeEndian.Uint64(src[i*srcStride:][:word]))
-		}
-	default:
-		for i := range b.count {
-			copy(dst[i*dstStride:][:to.size], src[i*srcStride:])
-		}
-	}
-}
-
-func zeroStep(from cell) step {
-	return func(b *batch) {
-		for i := range b.count {
-			if !codec.IsZero(b.from(i, from)) {
-				b.doubt(i)
-			}
-		}
-	}
-}
-
-// integerStep changes the width or byte order of whatever is stored as an integer.
-func integerStep(n *node, to, from cell) step {
-	fromBelow, fromAbove := reach(n.from)
-	toBelow, toAbove := reach(n.to)
-	below := min(fromBelow, toBelow)
-	values, sign := below+min(fromAbove, toAbove), fromBelow
-	fromBig, toBig, mask := n.from.BigEndian, n.to.BigEndian, n.to.Kind.Mask()
-	return func(b *batch) {
-		for i := range b.count {
-			value := (codec.Load(b.from(i, from), fromBig) ^ sign) - sign // extends the sign, if there is one
-			if value+below > values {
-				b.doubt(i)
-			}
-			codec.Store(b.to(i, to), value&mask, toBig)
-		}
 	}
 }
 
