@@ -115,12 +115,12 @@ func copyColumn(b *batch, to cell, src []byte, srcStride int) {
 	}
 }
 
+// copyPieces is compiled for each size, which turns its copy into one load and one store.
 func copyPieces[P [size8]byte | [size16]byte | [size32]byte | [size64]byte](dst, src []byte, dstStride, srcStride, count int) (size int) {
 	var piece P
 	for i := range count {
 		to, from := i*dstStride, i*srcStride
-		piece = P(src[from : from+len(piece)])
-		*(*P)(dst[to : to+len(piece)]) = piece
+		copy(dst[to:to+len(piece)], src[from:from+len(piece)])
 	}
 	return len(piece)
 }
