@@ -21,7 +21,7 @@ func TestLibrariesLinkOnlyWhatTheyNeed(t *testing.T) {
 	for pkg, allowed := range map[string][]string{
 		".":         runTime,
 		"./formats": nil,
-		"./store":   slices.Concat(runTime, files, []string{"internal/storefile"}),
+		"./store":   slices.Concat(runTime, files, []string{"internal/storefile", "formats"}),
 		"./hebbian": slices.Concat(files, []string{"hebbian/internal"}),
 	} {
 		out, err := exec.Command(testkit.Tool(t, "go"), "list", "-deps", "-f", "{{if and .DepOnly (not .Standard)}}{{.ImportPath}}{{end}}", pkg).Output()

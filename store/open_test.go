@@ -57,7 +57,7 @@ func TestOpenComparesKindsAndKeys(t *testing.T) {
 }
 
 type (
-	withPointer struct{ p *int }
+	withPointer struct{ _ *int }
 	words       [1]uint64
 	nothing     [0]byte
 )

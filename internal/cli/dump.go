@@ -11,7 +11,7 @@ import (
 )
 
 func dumpCommand() *cobra.Command {
-	var flags schemaFlags
+	var flags dataFlags
 	var path string
 	format := "json"
 	cmd := &cobra.Command{
@@ -28,6 +28,7 @@ of its table that are in use.`,
 		Example: `  offsetmap dump elf /bin/ls --path header
   offsetmap dump elf /bin/ls --path sections --format csv
   offsetmap dump png broken.png --format hex
+  offsetmap dump edge.json edges.bin --records --format jsonl
   offsetmap dump users.store --format jsonl`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -43,8 +44,12 @@ of its table that are in use.`,
 					return source.WriteJSON(out, path, codec.Indented)
 				}
 			}
+			allRows := path == "" && (format == "jsonl" || format == "csv")
+			if allRows && flags.records {
+				path = recordsField
+			}
 			writeStore := func(store *storefile.Snapshot) error {
-				if path == "" && (format == "jsonl" || format == "csv") {
+				if allRows {
 					path = store.ListName()
 				}
 				source, err := store.Source()
@@ -60,7 +65,7 @@ of its table that are in use.`,
 				err = flags.readSource(cmd, args, write)
 			}
 			if _, ok := errors.AsType[*codec.NotArrayError](err); ok {
-				return usagef("--format %s needs a --path to an array: %w", format, err)
+				return usagef("--format %s needs --records, or a --path to an array: %w", format, err)
 			}
 			return err
 		},

@@ -10,7 +10,7 @@ import (
 )
 
 func encodeCommand() *cobra.Command {
-	var flags schemaFlags
+	var flags dataFlags
 	var output string
 	cmd := &cobra.Command{
 		Use:   "encode SCHEMA JSONFILE -o FILE",

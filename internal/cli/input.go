@@ -11,7 +11,6 @@ import (
 
 	"github.com/offsetmap/offsetmap/internal/codec"
 	"github.com/offsetmap/offsetmap/internal/diag"
-	"github.com/offsetmap/offsetmap/internal/layout"
 	"github.com/offsetmap/offsetmap/internal/mapped"
 )
 
@@ -59,25 +58,4 @@ func oneStdin(args ...string) error {
 		return usagef("only one argument can be standard input")
 	}
 	return nil
-}
-
-// root lays out the schema of a command whose arguments begin with SCHEMA FILE.
-func (f *schemaFlags) root(cmd *cobra.Command, args []string) (*layout.Type, error) {
-	if err := oneStdin(args[:2]...); err != nil {
-		return nil, err
-	}
-	compiled, err := f.compile(cmd, args[0])
-	if err != nil {
-		return nil, err
-	}
-	return compiled.Root, nil
-}
-
-// readSource calls fn with the data that the arguments SCHEMA FILE name.
-func (f *schemaFlags) readSource(cmd *cobra.Command, args []string, fn func(codec.Source) error) error {
-	root, err := f.root(cmd, args)
-	if err != nil {
-		return err
-	}
-	return readData(cmd, args[1], func(data []byte) error { return fn(codec.Source{Root: root, Data: data}) })
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func setCommand() *cobra.Command {
-	var flags schemaFlags
+	var flags dataFlags
 	cmd := &cobra.Command{
 		Use:   "set SCHEMA FILE PATH=VALUE...",
 		Short: "Change values in a file, in place",

@@ -29,8 +29,8 @@ func (f *schemaFlags) readStore(cmd *cobra.Command, arg string, fn func(*storefi
 	if _, ready := readyFormat(arg); ready || filepath.Ext(arg) == ".json" && !isStore(arg) {
 		return usagef("FILE must follow the schema %s", arg)
 	}
-	if f.Mode != "" || f.Endian != "" || f.Type != "" && cmd.Name() != "show" {
-		return usagef("a store file carries its schema, so --type, --mode and --endian do not apply")
+	if f.Mode != "" || f.Endian != "" || f.Type != "" && cmd.Name() != "show" || cmd.Flags().Changed("records") {
+		return usagef("a store file carries its schema, so --type, --mode, --endian and --records do not apply")
 	}
 	return readData(cmd, arg, func(data []byte) error {
 		snapshot, err := storefile.Snap(data)

@@ -11,7 +11,7 @@ import (
 )
 
 func verifyCommand() *cobra.Command {
-	var flags schemaFlags
+	var flags dataFlags
 	cmd := &cobra.Command{
 		Use:   "verify [SCHEMA] FILE",
 		Short: "Check a file against its schema",
@@ -25,15 +25,21 @@ be found, that the counts are right, and that a graph's offsets ascend.`,
 		Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var err error
+			verdict := "ok"
 			if len(args) == 1 {
 				err = flags.readStore(cmd, args[0], (*storefile.Snapshot).Verify)
 			} else {
-				err = flags.readSource(cmd, args, codec.Source.Verify)
+				err = flags.readSource(cmd, args, func(source codec.Source) error {
+					if size := int64(len(source.Data)); source.Root.Static() && source.Root.Size < size {
+						verdict = fmt.Sprintf("ok in the first %d of its %d bytes, which are all that the schema describes", source.Root.Size, size)
+					}
+					return source.Verify()
+				})
 			}
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: ok\n", diag.Printable(fileName(args[len(args)-1])))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", diag.Printable(fileName(args[len(args)-1])), verdict)
 			return err
 		},
 	}

@@ -19,6 +19,12 @@ func Standalone(n *Node) []byte {
 	return w.out
 }
 
+// AsDefinition returns [Standalone] as a member of a root's $defs, with its JSON Pointers moved along.
+func AsDefinition(name string, n *Node) string {
+	const pointer = `"$ref":"#`
+	return strconv.Quote(name) + ": " + strings.ReplaceAll(string(Standalone(n)), pointer, pointer+"/$defs/"+name)
+}
+
 type standalone struct {
 	out   []byte
 	root  *Node

@@ -18,14 +18,14 @@ func (f *Format) ListName() string { return kinds[f.Kind].elements }
 func (f *Format) Schema() string {
 	fields := []string{asInFile("header"), asInFile("descriptor"), asInFile("keySchema"), asInFile("valueSchema")}
 	container, _ := formats.Schema("store")
-	defs := []string{`"File": ` + string(container), f.Value.definition(kinds[f.Kind].typeName)}
+	defs := []string{`"File": ` + string(container), schema.AsDefinition(kinds[f.Kind].typeName, f.Value.Type.Decl)}
 	// The file's stride is the element's size, whatever alignment that asks for.
 	count, items := "header.count", fmt.Sprintf(`{"$ref": %q, "align": 1}`, kinds[f.Kind].typeName)
 	switch f.Kind {
 	case Table:
 		count, items = "header.capacity", `"Slot"`
 		fields = append(fields, fmt.Sprintf(`"tags": {"TypeDef:Bytes": true, "length": %q, "align": %d}`, count, FileAlign))
-		defs = append(defs, f.Key.definition("Key"), `"Slot": `+slot(`"Key"`, `"Value"`))
+		defs = append(defs, schema.AsDefinition("Key", f.Key.Type.Decl), `"Slot": `+slot(`"Key"`, `"Value"`))
 	case Graph:
 		fields = append(fields, region("rows", `{"$ref": "#/$defs/File/$defs/Row"}`, "header.capacity + 1"))
 	case Records:
@@ -52,10 +52,4 @@ func asInFile(field string) string {
 
 func (p Part) asBytes() string {
 	return fmt.Sprintf(`{"TypeDef:Bytes": true, "length": %d, "align": %d}`, p.Type.Size, p.Type.Align)
-}
-
-// definition returns the part as an entry of $defs, with its JSON Pointers moved along.
-func (p Part) definition(name string) string {
-	const pointer = `"$ref":"#`
-	return fmt.Sprintf("%q: %s", name, strings.ReplaceAll(string(schema.Standalone(p.Type.Decl)), pointer, pointer+"/$defs/"+name))
 }

@@ -70,7 +70,8 @@ func TestSlackIsWhatReadingIgnores(t *testing.T) {
 			got, err := jsonAt(codec.Source{Root: p.Type, Data: changed}, "")
 			same := bytes.Equal(canonical(changed), canonical(value))
 			// A reserved field that is not zero adds to the text, and is slack too.
-			if err == nil && same != (got == want) && !(same && len(got) > len(want) && strings.Contains(p.Schema, "reserved")) {
+			reserved := same && len(got) > len(want) && strings.Contains(p.Schema, "reserved")
+			if err == nil && same != (got == want) && !reserved {
 				t.Errorf("byte %d: it is slack: %v, and reading gives\n%sfor\n%s", at, same, got, want)
 			}
 			if same {
