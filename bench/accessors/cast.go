@@ -38,13 +38,13 @@ func (t cast) update(order []int32, now int64) {
 }
 
 func (t cast) load(dst []EdgeSlotValue) {
-	for i := range dst { //nolint:staticcheck // the row is about one record at a time
+	for i := range dst {
 		dst[i] = t[i]
 	}
 }
 
 func (t cast) store(src []EdgeSlotValue) {
-	for i := range src { //nolint:staticcheck // likewise
+	for i := range src { //nolint:staticcheck // the row is about one record at a time
 		t[i] = src[i]
 	}
 }
