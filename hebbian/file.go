@@ -62,7 +62,7 @@ func imageOf(parts ...[]byte) image {
 }
 
 func (m image) writeFile(f *os.File) error {
-	return errors.Join(m.write(f), f.Truncate(m.size))
+	return errors.Join(m.write(mapped.Stream(f)), f.Truncate(m.size))
 }
 
 // openFile locks a file, first creating it if it is absent, and hands its contents to load.

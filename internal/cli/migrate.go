@@ -110,14 +110,16 @@ func (m *migration) file(cmd *cobra.Command, schemas []string, file string, repo
 	}
 	if file != stdinArg && m.output != stdinArg && sameFile(file, m.output) {
 		return withFile(m.output, mapped.Options{}, func(f *mapped.File) error {
-			return f.Replace(func(out *os.File) error { return f.View(func(data []byte) error { return write(out, data) }) })
+			return f.Replace(func(out *os.File) error {
+				return f.View(func(data []byte) error { return write(mapped.Stream(out), data) })
+			})
 		})
 	}
 	return readData(cmd, file, func(data []byte) error {
 		if m.output == stdinArg {
 			return write(cmd.OutOrStdout(), data)
 		}
-		return save(m.output, func(out *os.File) error { return write(out, data) })
+		return save(m.output, func(out *os.File) error { return write(mapped.Stream(out), data) })
 	})
 }
 

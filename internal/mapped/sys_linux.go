@@ -31,6 +31,9 @@ func syncData(f *os.File) error {
 	return pathError("sync", f.Name(), uninterrupted(func() error { return unix.Fdatasync(int(f.Fd())) }))
 }
 
+// startSync is only a hint. Since it does not wait, it takes no error away from the sync that follows.
+func startSync(f *os.File) { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }
+
 // plainlyIntact reports whether path names f, and f has at least size bytes,
 // without asking for its times. Once those have been seen, the next write must
 // change them, and its sync may then wait for the inode as well.

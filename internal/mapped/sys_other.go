@@ -8,6 +8,8 @@ func allocate(*os.File, int64) error { return nil }
 
 func syncData(f *os.File) error { return f.Sync() }
 
+func startSync(*os.File) {}
+
 // plainlyIntact leaves the question to a full stat, which costs nothing extra here.
 func plainlyIntact(*os.File, string, int64) bool { return false }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/offsetmap/offsetmap/internal/layout"
+	"github.com/offsetmap/offsetmap/internal/mapped"
 )
 
 // Rows returns a graph's rows: one more than it has nodes.
@@ -129,7 +130,7 @@ func (g *GraphEdit) write(file *os.File) error {
 		return errTooMany
 	}
 	// A failed write sticks to w, and Flush returns it.
-	w := bufio.NewWriterSize(file, writeBuffer)
+	w := bufio.NewWriterSize(mapped.Stream(file), writeBuffer)
 	p.write(w, func() { g.writeRows(w, moved) })
 	copied := 0
 	for _, node := range moved {

@@ -114,6 +114,6 @@ func (m *migrator) writeList(file *os.File, old *Contents) error {
 		return err
 	}
 	elements := old.Elements[:old.Count()*m.source.Stride]
-	err = m.value.WriteRecords(file, elements, func(done int64) { m.report(done, int64(len(elements))) })
+	err = m.value.WriteRecords(mapped.Stream(file), elements, func(done int64) { m.report(done, int64(len(elements))) })
 	return migrate.Within(err, m.after.ListName(), int64(old.elementsStart))
 }
