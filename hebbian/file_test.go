@@ -6,6 +6,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
 // A kind lets a test treat the types and forms of store alike.
@@ -161,9 +163,7 @@ func TestFailedWriteLosesNothing(t *testing.T) {
 }
 
 func TestFileCutShortWhileOpen(t *testing.T) {
-	if testing.Short() {
-		t.Skip("needs the address of a bus error, which qemu-aarch64 does not pass on")
-	}
+	testkit.NeedsBusErrors(t)
 	eachKind(t, func(t *testing.T, k kind, path string) {
 		s := must(k.open(path, testConfig()))(t)
 		defer func() { _ = s.Close() }() // may report the cut again

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/offsetmap/offsetmap/internal/storefile"
+	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
 // smallFile returns the bytes of a store with a few entries.
@@ -137,6 +138,7 @@ func TestDamagedIndexIsFoundAndHarmless(t *testing.T) {
 }
 
 func TestFileCutShortWhileOpen(t *testing.T) {
+	testkit.NeedsBusErrors(t)
 	for kind, open := range subjects {
 		t.Run(kind, func(t *testing.T) {
 			for _, size := range []int64{0, 100, 5000} {

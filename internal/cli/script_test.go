@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/offsetmap/offsetmap/internal/cli"
+	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare their output with")
@@ -42,7 +43,7 @@ func setup(env *testscript.Env) error {
 		return err
 	}
 	env.Setenv("OFFSETMAP", program)
-	if emulator := os.Getenv("OFFSETMAP_EMULATOR"); emulator != "" {
+	if emulator := testkit.Emulator(); emulator != "" {
 		if err := emulate(env, emulator, program); err != nil {
 			return err
 		}

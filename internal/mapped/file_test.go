@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
 func open(t *testing.T, path, first string) *File {
@@ -157,6 +159,7 @@ func TestUseAfterClose(t *testing.T) {
 
 func TestFileCutShort(t *testing.T) {
 	needsUnix(t)
+	testkit.NeedsBusErrors(t)
 	contents := strings.Repeat("x", 2*systemPageSize+100)
 	for _, size := range []int{0, 10, systemPageSize, len(contents) - 1} {
 		path := tempPath(t)

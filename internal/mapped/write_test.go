@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
 func must(t testing.TB, err error) {
@@ -106,6 +108,7 @@ func TestRead(t *testing.T) {
 
 func TestReadSurvivesTruncation(t *testing.T) {
 	needsUnix(t)
+	testkit.NeedsBusErrors(t)
 	path := filepath.Join(t.TempDir(), "in")
 	must(t, WriteFile(path, text("some bytes")))
 	err := Read(path, func(data []byte) error {

@@ -28,6 +28,18 @@ func Tool(t testing.TB, name string) string {
 	return path
 }
 
+// Emulator returns the program that runs this test's binary, or "" if the processor does.
+func Emulator() string { return os.Getenv("OFFSETMAP_EMULATOR") }
+
+// NeedsBusErrors skips a test that touches a mapping beyond the end of its file,
+// where the emulator makes that look like the use of a nil pointer.
+func NeedsBusErrors(t testing.TB) {
+	t.Helper()
+	if Emulator() == "qemu-aarch64" {
+		t.Skip("qemu-aarch64 gives every bus error the address 0")
+	}
+}
+
 // Root returns the folder of the main module.
 func Root(t testing.TB) string {
 	t.Helper()
