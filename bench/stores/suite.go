@@ -48,13 +48,14 @@ func Suite(s *harness.Suite) {
 	s.Row("Table lookup, a View each", f.viewEach)
 	s.Row("Table update of dirty pages", f.dirtyUpdate)
 	s.Row("Table insert and delete", f.churn)
+	// Small commits go first: a large one leaves bbolt a long list of free pages to write with each later one.
+	s.Row("Records commit of one record", func(r *harness.Row) { f.commitRecord(r, count) })
 	s.Row("Table durable batch of 1", func(r *harness.Row) { f.batch(r, 1) })
 	s.Row("Table durable batch of 1,000", func(r *harness.Row) { f.batch(r, harness.Pick(s, 1000, 10)) })
 	s.Row("Table durable batch of 1,000,000", func(r *harness.Row) { f.batch(r, count) })
 	s.Row("Table load from empty, 1,000,000", f.load)
 	s.Row("Records scan, 1,000,000", func(r *harness.Row) { scanRecords(r, count) })
 	s.Row("Records append, 1,000,000", func(r *harness.Row) { appendRecords(r, count) })
-	s.Row("Records commit of one record", func(r *harness.Row) { f.commitRecord(r, count) })
 	s.Row("Graph walk, 1,000,000 edges", func(r *harness.Row) { walkGraph(r, count) })
 	growthRows(s, count)
 }
