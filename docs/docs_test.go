@@ -15,7 +15,11 @@ import (
 	"github.com/offsetmap/offsetmap/internal/testkit"
 )
 
-var fence = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
+var (
+	fence = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
+	// program matches the start of each command in a line, unless that is a path.
+	program = regexp.MustCompile(`(?:^|&& |\| )(\w+)(?: |$)`)
+)
 
 func pages(t *testing.T) map[string]string {
 	t.Helper()
@@ -75,6 +79,11 @@ func (s session) take(info, body string) {
 }
 
 func (s session) run(command, want string) {
+	for _, match := range program.FindAllStringSubmatch(command, -1) {
+		if match[1] != "offsetmap" {
+			testkit.Tool(s.t, match[1])
+		}
+	}
 	cmd := exec.Command(s.shell, "-c", command)
 	cmd.Dir = s.dir
 	cmd.Env = append(os.Environ(),
