@@ -29,17 +29,11 @@ func regionForm(path, checkpoint string) (f form, err error) {
 	f = form{region: true, metadata: checkpoint, checkpoint: checkpoint != ""}
 	if !f.checkpoint {
 		f.metadata = path + sidecarSuffix
-	} else if sameFile(path, checkpoint) {
+	} else if filepath.Clean(path) == filepath.Clean(checkpoint) || mapped.SameFile(path, checkpoint) {
 		return form{}, fmt.Errorf("hebbian: %s cannot be both the store and its checkpoint region", path)
 	}
 	f.metadata, err = filepath.Abs(f.metadata)
 	return f, err
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // OpenCoActivation opens and locks a store's file, creating an empty one if it is absent. The file may

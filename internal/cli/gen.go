@@ -53,7 +53,7 @@ or with --type for one struct and those that it uses.`,
 			if check && toStdout {
 				return usagef("--check needs the file to check, given with -o")
 			}
-			if !toStdout && sameFile(args[0], output) {
+			if !toStdout && mapped.SameFile(args[0], output) {
 				return usagef("-o would overwrite the schema")
 			}
 			if flags.Defs, input.File = true, args[0]; input.File == stdinArg {
@@ -84,12 +84,6 @@ or with --type for one struct and those that it uses.`,
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` and not to standard output")
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and fail if FILE is stale")
 	return cmd
-}
-
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 // checkFresh fails unless a regular file holds code, with either kind of line end.

@@ -71,7 +71,7 @@ and may be FILE.`,
 func (m *migration) checkUsage(cmd *cobra.Command, schemas []string, file string) error {
 	all := append(slices.Clone(schemas), m.keySchema(schemas))
 	switch hasOld := len(schemas) > 1; {
-	case slices.ContainsFunc(all, func(arg string) bool { return sameFile(arg, m.output) }):
+	case slices.ContainsFunc(all, func(arg string) bool { return mapped.SameFile(arg, m.output) }):
 		return usagef("-o would overwrite a schema")
 	case hasOld && isStore(file):
 		return usagef("%s is a store file, which carries its schema; leave out OLD", file)
@@ -108,7 +108,7 @@ func (m *migration) file(cmd *cobra.Command, schemas []string, file string, repo
 	write := func(w io.Writer, data []byte) error {
 		return plan.Write(w, data, func(done int64) { report(done, int64(len(data))) })
 	}
-	if file != stdinArg && m.output != stdinArg && sameFile(file, m.output) {
+	if file != stdinArg && m.output != stdinArg && mapped.SameFile(file, m.output) {
 		return withFile(m.output, mapped.Options{}, func(f *mapped.File) error {
 			return f.Replace(func(out *os.File) error {
 				return f.View(func(data []byte) error { return write(mapped.Stream(out), data) })

@@ -96,6 +96,13 @@ func createLike(disk Disk, path string, like fs.FileInfo) (*os.File, error) {
 	return f, nil
 }
 
+// SameFile reports whether two paths lead to one file that exists.
+func SameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
 // resolve returns the absolute path of the file that path leads to, which need not exist.
 func resolve(path string) (string, error) {
 	for range maxLinks {

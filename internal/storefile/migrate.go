@@ -28,7 +28,7 @@ type Migration struct {
 // Migrate writes the store at from, with new types, to the file at to. That
 // appears whole or not at all, and may be the same file.
 func Migrate(from, to string, m Migration) error {
-	inPlace := sameFile(from, to)
+	inPlace := mapped.SameFile(from, to)
 	reading := m.Files
 	if reading.ReadOnly = !inPlace; inPlace {
 		from = to // of two hard links, this is the one to replace
@@ -44,12 +44,6 @@ func Migrate(from, to string, m Migration) error {
 		err = mapped.Save(to, m.Files, job.write)
 	}
 	return cmp.Or(blame("migrate", s.file, err), s.Close())
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // migrator is a Migration of one file.
