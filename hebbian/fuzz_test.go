@@ -34,7 +34,7 @@ func FuzzOpenCoActivation(f *testing.F) {
 	cfg := testConfig(readOnly)
 	f.Fuzz(func(t *testing.T, data, beside []byte, seal, isCheckpoint bool) {
 		if data = bytes.Clone(data); seal && len(data) >= coax.HeaderSize {
-			(*coax.Header)(data).Seal()
+			anyHeader(data).Seal()
 		}
 		writeFile(t, path, data)
 		writeFile(t, metadata, beside)

@@ -18,9 +18,7 @@ func smallFile(t *testing.T, open opener) []byte {
 	s, err := open(path, quick)
 	must(t, err)
 	must(t, errors.Join(s.change(seeded(3), state{}, 24, succeed), s.Close()))
-	data, err := os.ReadFile(path)
-	must(t, err)
-	return data
+	return []byte(contents(t, path))
 }
 
 // wantRefused checks that the file at path, which holds data, does not open and is left as it was.

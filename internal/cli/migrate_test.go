@@ -3,10 +3,8 @@ package cli_test
 import (
 	"encoding/binary"
 	"os"
-	"strings"
 	"testing"
 
-	"github.com/offsetmap/offsetmap/internal/cli"
 	"github.com/offsetmap/offsetmap/store"
 )
 
@@ -27,13 +25,6 @@ func TestMigrateTable(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	run := func(status int, want string, args ...string) {
-		t.Helper()
-		var out strings.Builder
-		if got := cli.Main(append([]string{"migrate"}, args...), nil, &out, &out); got != status || !strings.Contains(out.String(), want) {
-			t.Fatalf("%q: got status %d and %q, want %d and %q", args, got, out.String(), status, want)
-		}
-	}
 	old, err := store.OpenTable[narrow, narrow]("t.store")
 	must(err)
 	must(old.Update(func(tx *store.TableTx[narrow, narrow]) error {
@@ -46,11 +37,11 @@ func TestMigrateTable(t *testing.T) {
 	must(os.WriteFile("types.json", []byte(`{"TypeDef:Struct": true, "properties": {}, "$defs": {
 		"Wide": `+wide{}.LayoutSchema()+`, "Tiny": {"TypeDef:Struct": true, "properties": {"n": "Uint8"}}}}`), 0o600))
 
-	run(1, "locked", "types.json", "t.store", "-o", "t.store", "--type", "Wide")
+	wantOutput(t, "migrate -o t.store --type Wide types.json", "t.store", 1, "locked")
 	must(old.Close())
-	run(2, "leave out OLD", "types.json", "types.json", "t.store", "-o", "t.store")
-	run(1, `pass --lose "value.n"`, "types.json", "t.store", "-o", "t.store", "--type", "Tiny")
-	run(0, "", "types.json", "t.store", "-o", "t.store", "--type", "Wide", "--key-type", "Wide")
+	wantOutput(t, "migrate -o t.store types.json types.json", "t.store", 2, "leave out OLD")
+	wantOutput(t, "migrate -o t.store --type Tiny types.json", "t.store", 1, `pass --lose "value.n"`)
+	wantOutput(t, "migrate -o t.store --type Wide --key-type Wide types.json", "t.store", 0, "")
 
 	migrated, err := store.OpenTable[wide, wide]("t.store")
 	must(err)

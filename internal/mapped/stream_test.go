@@ -5,14 +5,13 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"testing"
 )
 
 func TestStreamWritesEveryPiece(t *testing.T) {
 	want := make([]byte, 2*streamPiece+5)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(want)
-	path := filepath.Join(t.TempDir(), "out")
+	path := tempPath(t)
 	var w *stream
 	err := WriteFile(path, func(f *os.File) error {
 		w = &stream{file: f}
