@@ -119,7 +119,7 @@ func (v value) read(view *offsetmap.View) (got any, err error) {
 
 // The compiler lays out and fills in random structs; the imported schema must read the values back.
 func TestReadsWhatCompilersInitialize(t *testing.T) {
-	rounds := 50
+	rounds := 100
 	if testing.Short() {
 		rounds = 5
 	}

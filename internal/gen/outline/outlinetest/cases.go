@@ -28,7 +28,7 @@ var (
 
 var (
 	seed = flag.Uint64("seed", 1, "the seed of the random schemas")
-	many = flag.Int("rounds", 5, "how many random schemas of each sort to try")
+	many = flag.Int("rounds", 10, "how many random schemas of each sort to try")
 )
 
 func rounds() int {
